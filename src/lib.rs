@@ -1,0 +1,4 @@
+//! A terrain renderer that spends memory to save time.
+
+pub mod atomic_file;
+pub mod camera;

@@ -1,0 +1,3 @@
+//! The `terrabake` program.
+
+fn main() {}
