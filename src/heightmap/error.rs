@@ -1,0 +1,81 @@
+//! Why a map could not be read.
+
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why a map could not be read. Each message holds the cause and the next step.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum MapError {
+    /// The list of paths was empty.
+    #[error("no heightmap was named")]
+    NoFiles,
+    /// A field of [`MapOptions`](super::MapOptions) is out of range, or does not suit this map.
+    #[error("{flag} {requirement}")]
+    BadOption {
+        /// The command-line name of the field.
+        flag: &'static str,
+        /// What the value must be.
+        requirement: String,
+    },
+    /// One file is at fault.
+    #[error("{}: {fault}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        fault: Fault,
+    },
+    /// Two files are not tiles of one grid.
+    #[error("{} and {} do not fit together: {difference}", first.display(), second.display())]
+    Misfit {
+        /// The file that set the grid.
+        first: PathBuf,
+        /// The file that departs from it.
+        second: PathBuf,
+        /// How they differ.
+        difference: String,
+    },
+    /// Rows could not be set aside in, or read back from, the scratch folder.
+    #[error("cannot use a temporary file: {0}; free some space beside the output")]
+    Scratch(io::Error),
+}
+
+/// What is wrong with one file.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The system could not open or read it.
+    #[error("cannot be read: {0}")]
+    Io(io::Error),
+    /// It is cut short, or breaks the rules of its format.
+    #[error("is damaged or incomplete ({0}); download or export it again")]
+    Damaged(String),
+    /// It is sound, but needs a flag or a conversion, which the text names.
+    #[error("{0}")]
+    Unsupported(String),
+    /// It is beyond a stated limit.
+    #[error("{0}")]
+    TooLarge(String),
+}
+
+impl Fault {
+    pub(super) fn damaged(cause: impl Display) -> Fault {
+        Fault::Damaged(cause.to_string())
+    }
+
+    pub(super) fn at(self, path: &Path) -> MapError {
+        MapError::File { path: path.into(), fault: self }
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Fault {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Fault::damaged("it ends too early"),
+            io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput => Fault::damaged(error),
+            _ => Fault::Io(error),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! What the user may say about a map that its file does not.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use super::MapError;
+
+/// The most samples along a side of a map.
+pub const MAX_SIDE: u32 = (1 << 20) + 1;
+
+/// Spacings and height scales within this range keep squared distances within what an `f32` holds.
+pub(super) const SCALE_RANGE: RangeInclusive<f64> = 1e-9..=1e9;
+
+/// Overrides for reading a map. The default takes everything from the file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MapOptions {
+    /// World units between the file's samples, east-west and north-south.
+    pub spacing: Option<[f64; 2]>,
+    /// World units per raw sample value.
+    pub height_scale: Option<f64>,
+    /// The fraction of the samples to keep along each side, in (0, 1]. The extent stays.
+    pub resolution: Option<f64>,
+    /// How colour holds height.
+    pub encoding: Option<Encoding>,
+    /// The width and height of a headerless file that is not square.
+    pub raw_size: Option<[u32; 2]>,
+}
+
+impl MapOptions {
+    /// Checks the ranges that hold for any map.
+    pub fn check(&self) -> Result<(), MapError> {
+        let refuse = |flag, requirement: &str| Err(MapError::BadOption { flag, requirement: requirement.into() });
+        let scale_range = format!("must be a number from {:e} to {:e}", SCALE_RANGE.start(), SCALE_RANGE.end());
+        if self.spacing.iter().flatten().any(|spacing| !SCALE_RANGE.contains(spacing)) {
+            return refuse("--spacing", &scale_range);
+        }
+        if self.height_scale.is_some_and(|scale| !SCALE_RANGE.contains(&scale)) {
+            return refuse("--height-scale", &scale_range);
+        }
+        if self.resolution.is_some_and(|fraction| !(fraction > 0.0 && fraction <= 1.0)) {
+            return refuse("--resolution", "must be above 0 and at most 1");
+        }
+        if self.raw_size.iter().flatten().any(|side| !(2..=MAX_SIDE).contains(side)) {
+            return refuse("--raw-size", &format!("must have sides from 2 to {MAX_SIDE}"));
+        }
+        Ok(())
+    }
+}
+
+/// How the colour of a pixel holds a height.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// The first channel or band.
+    Red,
+    /// The second channel or band.
+    Green,
+    /// The third channel or band.
+    Blue,
+    /// Mapbox's `(R * 65536 + G * 256 + B) / 10 - 10000` metres.
+    TerrainRgb,
+    /// Mapzen's `R * 256 + G + B / 256 - 32768` metres.
+    Terrarium,
+}
+
+impl Encoding {
+    /// Every encoding.
+    pub const ALL: [Encoding; 5] = [Self::Red, Self::Green, Self::Blue, Self::TerrainRgb, Self::Terrarium];
+
+    /// The name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Red => "red",
+            Self::Green => "green",
+            Self::Blue => "blue",
+            Self::TerrainRgb => "terrain-rgb",
+            Self::Terrarium => "terrarium",
+        }
+    }
+}
+
+impl fmt::Display for Encoding {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+impl FromStr for Encoding {
+    type Err = MapError;
+
+    fn from_str(name: &str) -> Result<Encoding, MapError> {
+        Self::ALL.into_iter().find(|encoding| encoding.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let requirement = format!("must be one of {}", Self::ALL.map(Self::name).join(", "));
+            MapError::BadOption { flag: "--encoding", requirement }
+        })
+    }
+}
