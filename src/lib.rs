@@ -3,3 +3,5 @@
 pub mod atomic_file;
 pub mod camera;
 pub mod heightmap;
+#[cfg(feature = "render")]
+pub mod render;
