@@ -5,3 +5,4 @@ pub mod camera;
 pub mod heightmap;
 #[cfg(feature = "render")]
 pub mod render;
+pub mod sets;

@@ -1,3 +1,63 @@
 //! The `terrabake` program.
 
-fn main() {}
+// These macros panic on a closed pipe; `output` does not.
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
+mod bake;
+mod export;
+mod output;
+mod progress;
+mod set_flags;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use clap::{Parser, Subcommand};
+
+/// When the program started.
+pub static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+/// Flags that make no sense together, which exits with status 2: `bail!(UsageError(message))`.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct UsageError(pub String);
+
+/// Draws heightmaps from index buffers that were baked ahead of time, and measures what that saves.
+///
+/// With no command, it opens the viewer on the built-in terrain.
+#[derive(Parser)]
+#[command(name = "terrabake", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Bake(bake::Args),
+    Export(export::Args),
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    match command {
+        Command::Bake(args) => bake::run(args),
+        Command::Export(args) => export::run(args),
+    }
+}
+
+fn main() -> ExitCode {
+    LazyLock::force(&STARTED);
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    if arguments.len() == 1 {
+        arguments.push("view".into());
+    }
+    match run(Cli::parse_from(arguments).command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::note(format_args!("error: {error:#}"));
+            ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+        }
+    }
+}
