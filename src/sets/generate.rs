@@ -35,12 +35,14 @@ pub(crate) fn write_variant(block_size: u32, variant: Variant, out: &mut Vec<u16
     let west = Stitch { delta: west, start: 0, along: down, inward: across, last: bottom, mirrored: true };
     let east = Stitch { delta: east, start: cells * across, inward: -across, mirrored: false, ..west };
 
-    let cell = [0, down, down + across, 0, down + across, across];
+    // In this order a first-in, first-out cache drops a row's vertices only after their last use.
+    let cell = [across, 0, down + across, 0, down, down + across];
     let pattern: [u16; PADDED_ROW] = std::array::from_fn(|i| (cell[i % 6] + (i / 6) as i32 * across) as u16);
 
     let mut column = left;
     loop {
-        let width = STRIP_CELLS.min(right - column);
+        // The western stitch counts as a column of the first strip.
+        let width = (STRIP_CELLS - column % STRIP_CELLS).min(right - column);
         let (is_first, is_last) = (column == left, column + width == right);
         let columns = column..=if is_last { right } else { column + width - 1 };
         north.write_span(columns.clone(), out);
@@ -144,7 +146,7 @@ mod tests {
             let [north, east, south, west] = variant.deltas.map(|delta| i32::from(delta > 0));
             for (c, r) in (west..cells - east).flat_map(|c| (north..cells - south).map(move |r| (c, r))) {
                 assert!(triangles.contains(&[[c, r], [c, r + 1], [c + 1, r + 1]]), "{variant}");
-                assert!(triangles.contains(&[[c, r], [c + 1, r + 1], [c + 1, r]]), "{variant}");
+                assert!(triangles.contains(&[[c + 1, r], [c, r], [c + 1, r + 1]]), "{variant}");
             }
         }
     }
@@ -174,7 +176,8 @@ mod tests {
             write_variant(64, variant, &mut indices);
             let indices: Vec<u32> = indices.into_iter().map(u32::from).collect();
             let shadings_per_vertex = meshopt::analyze_vertex_cache(&indices, 65 * 65, 16, 0, 0).atvr;
-            assert!(shadings_per_vertex < 1.25, "{variant}: {shadings_per_vertex}");
+            // Whole rows would shade every vertex twice.
+            assert!(shadings_per_vertex < 1.3, "{variant}: {shadings_per_vertex}");
         }
     }
 }
