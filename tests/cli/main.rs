@@ -1,0 +1,6 @@
+//! The program, run as a user would.
+
+#![cfg(feature = "cli")]
+
+mod bake;
+mod sandbox;

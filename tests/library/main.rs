@@ -1,0 +1,3 @@
+//! The library, without OpenGL.
+
+mod set_file;
