@@ -25,7 +25,7 @@ impl fmt::Display for Variant {
 }
 
 /// The shape of a table of index sets.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub struct SetConfig {
     block_size: u32,
     levels: u32,

@@ -3,4 +3,5 @@
 #![cfg(feature = "cli")]
 
 mod bake;
+mod help;
 mod sandbox;

@@ -4,6 +4,7 @@
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
 mod bake;
+mod completions;
 mod export;
 mod output;
 mod progress;
@@ -38,12 +39,14 @@ struct Cli {
 enum Command {
     Bake(bake::Args),
     Export(export::Args),
+    Completions(completions::Args),
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Bake(args) => bake::run(args),
         Command::Export(args) => export::run(args),
+        Command::Completions(args) => completions::run(args),
     }
 }
 
