@@ -65,6 +65,17 @@ impl Fault {
         Fault::Damaged(cause.to_string())
     }
 
+    /// A refusal that ends with the `command` that converts the file.
+    pub(super) fn convert(cause: &str, command: &str, path: &Path) -> Fault {
+        let path = path.to_string_lossy();
+        let path = shlex::try_quote(&path).unwrap_or_default();
+        Fault::Unsupported(format!("{cause}; convert it with: {command} {path} converted.tif"))
+    }
+
+    pub(super) fn no_heights() -> Fault {
+        Fault::Unsupported("has no heights: every sample is no-data or transparent; check how it was exported".into())
+    }
+
     pub(super) fn at(self, path: &Path) -> MapError {
         MapError::File { path: path.into(), fault: self }
     }

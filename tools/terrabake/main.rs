@@ -6,6 +6,8 @@
 mod bake;
 mod completions;
 mod export;
+mod info;
+mod map_flags;
 mod output;
 mod progress;
 mod set_flags;
@@ -38,6 +40,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Bake(bake::Args),
+    Info(info::Args),
     Export(export::Args),
     Completions(completions::Args),
 }
@@ -45,6 +48,7 @@ enum Command {
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Bake(args) => bake::run(args),
+        Command::Info(args) => info::run(args),
         Command::Export(args) => export::run(args),
         Command::Completions(args) => completions::run(args),
     }

@@ -1,0 +1,128 @@
+//! The way from files to finished rows: decode, join tiles, fill voids, resample.
+
+use std::path::Path;
+
+use super::mosaic::Mosaic;
+use super::resample::{Resampler, reduced_size};
+use super::summary::Statistics;
+use super::tally::Tally;
+use super::tile::Tile;
+use super::voids::{self, VoidFiller};
+use super::{Fault, MapError, MapOptions, Summary, Survey, inputs, read_ahead};
+
+/// A map whose headers have been checked and whose samples have not been read yet.
+#[derive(Debug)]
+pub struct Source {
+    mosaic: Mosaic,
+    options: MapOptions,
+    /// Of the files' samples, if anything gives it.
+    spacing: Option<[f64; 2]>,
+    size: [u32; 2],
+}
+
+impl Source {
+    /// Opens a heightmap, several georeferenced tiles of one grid, or a folder of them.
+    pub fn open(paths: &[impl AsRef<Path>], options: &MapOptions) -> Result<Source, MapError> {
+        options.check()?;
+        let tiles = inputs::list(paths)?.into_iter().map(|input| Tile::open(input, options));
+        let mosaic = Mosaic::new(tiles.collect::<Result<_, _>>()?)?;
+        let [width, height] = mosaic.size;
+        if width < 2 || height < 2 {
+            let text = format!("has {width} x {height} samples, and a surface needs at least 2 x 2");
+            return Err(mosaic.first().blame(Fault::Unsupported(text)));
+        }
+        let spacing = match (options.spacing, &mosaic.placement) {
+            (None, Some(placement)) => {
+                Some(placement.ground_spacing(height).map_err(|fault| mosaic.first().blame(fault))?)
+            }
+            (given, _) => given,
+        };
+        let size = reduced_size(mosaic.size, options.resolution.unwrap_or(1.0))?;
+        Ok(Source { mosaic, options: options.clone(), spacing, size })
+    }
+
+    /// Samples west to east and north to south, after [`MapOptions::resolution`].
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Gives `row` every row once, north to south, with every sample finite and every void filled. Its second
+    /// argument marks the samples of large voids, and is `None` for a row without any.
+    ///
+    /// Rows with voids wait until those voids end. With a `scratch` folder they wait in anonymous temporary files
+    /// there, and memory grows with the map's width only. With `None` they wait in memory.
+    pub fn read_rows<E: From<MapError>>(
+        self,
+        scratch: Option<&Path>,
+        mut row: impl FnMut(&[f32], Option<&[bool]>) -> Result<(), E>,
+    ) -> Result<Survey, E> {
+        let mut resampler = (self.size != self.mosaic.size).then(|| Resampler::new(self.mosaic.size, self.size));
+        let mut emit = |heights: &[f32], no_data: Option<&[bool]>| match &mut resampler {
+            Some(resampler) => resampler.push(heights, no_data, &mut row),
+            None => row(heights, no_data),
+        };
+        let (mut tally, mut voids) = (Tally::new(), VoidFiller::new(self.mosaic.size, scratch));
+        read_ahead::for_each_row(self.mosaic.size, self.mosaic.rows(&self.options, scratch), |heights| {
+            tally.add(heights);
+            voids.push(heights, &mut emit)
+        })?;
+        let mut survey = self.survey(&tally)?;
+        survey.notes.extend(voids.finish(&mut emit)?);
+        Ok(survey)
+    }
+
+    /// Reads the map for its statistics, in bounded memory as [`read_rows`](Self::read_rows) does. They are the
+    /// files' own; but with a [`MapOptions::resolution`] they are those of the resampled map, whose small voids are
+    /// filled.
+    pub fn summary(self, scratch: Option<&Path>) -> Result<Summary, MapError> {
+        let (format, tiles) = (self.mosaic.first().format, self.mosaic.tiles().len());
+        let (size, has_spacing) = (self.size, self.spacing.is_some());
+        let nothing_left = self.mosaic.first().blame(Fault::no_heights());
+        let mut statistics = Statistics::new();
+        let survey = if size == self.mosaic.size {
+            let mut tally = Tally::new();
+            read_ahead::for_each_row(size, self.mosaic.rows(&self.options, scratch), |heights| {
+                statistics.add(heights);
+                tally.add(heights);
+                Ok::<_, MapError>(())
+            })?;
+            self.survey(&tally)?
+        } else {
+            self.read_rows(scratch, |heights, no_data| {
+                let unless_marked = |(&height, &void): (&f32, &bool)| if void { f32::NAN } else { height };
+                match no_data {
+                    Some(marks) => statistics.add(&heights.iter().zip(marks).map(unless_marked).collect::<Vec<_>>()),
+                    None => statistics.add(heights),
+                }
+                Ok::<_, MapError>(())
+            })?
+        };
+        let Statistics { min, max, sum, voids, ends } = statistics;
+        let heights = u64::from(size[0]) * u64::from(size[1]) - voids;
+        let [[north_west, north_east], [south_west, south_east]] = ends.filter(|_| heights > 0).ok_or(nothing_left)?;
+        let (corners, spacing) =
+            ([north_west, north_east, south_west, south_east], has_spacing.then_some(survey.scale.spacing));
+        Ok(Summary { format, tiles, size, min, max, mean: sum / heights as f64, voids, corners, spacing, survey })
+    }
+
+    fn survey(&self, tally: &Tally) -> Result<Survey, MapError> {
+        let first = self.mosaic.first();
+        if tally.heights == 0 {
+            return Err(first.blame(Fault::no_heights()));
+        }
+        let mut survey = Survey::new(self.mosaic.size, self.spacing, self.options.height_scale, first.unit, tally);
+        for axis in 0..2 {
+            survey.scale.spacing[axis] *= f64::from(self.mosaic.size[axis] - 1) / f64::from(self.size[axis] - 1);
+        }
+        for note in self.mosaic.tiles().flat_map(|tile| &tile.notes) {
+            if !survey.notes.contains(note) {
+                survey.notes.push(note.clone());
+            }
+        }
+        if tally.markers > 0 {
+            let samples = voids::samples(tally.markers);
+            survey.notes.push(format!("Took values such as -9999 and -32768 as voids, though undeclared ({samples})."));
+        }
+        Ok(survey)
+    }
+}
