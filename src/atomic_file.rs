@@ -4,19 +4,19 @@ use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::Path;
 
+use atomic_write_file::AtomicWriteFile;
+
 /// Runs `fill` on a temporary file beside `path`, and renames that to `path` once it is whole and on the disk.
-/// On any failure the temporary file is removed, and what was at `path` stays.
+/// On any failure what was at `path` stays. On Linux the temporary file has no name, so not even a kill leaves it behind.
 pub fn write<T, E: From<io::Error>>(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<&File>) -> Result<T, E>,
 ) -> Result<T, E> {
-    // `File::create` gives the permissions that the umask asks for; a plain temporary file is private.
-    let file =
-        tempfile::Builder::new().prefix(".terrabake-").make_in(folder_of(path), |name| File::create_new(name))?;
+    let file = AtomicWriteFile::open(path)?;
     let mut writer = BufWriter::new(file.as_file());
     let value = fill(&mut writer)?;
-    writer.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
-    file.persist(path).map_err(|failure| failure.error)?;
+    writer.into_inner().map_err(io::IntoInnerError::into_error)?;
+    file.commit()?;
     Ok(value)
 }
 

@@ -1,8 +1,12 @@
 //! A terrain renderer that spends memory to save time.
 
 pub mod atomic_file;
+mod binary;
 pub mod camera;
+mod fit;
 pub mod heightmap;
 #[cfg(feature = "render")]
 pub mod render;
+pub mod select;
 pub mod sets;
+pub mod terrain;

@@ -5,19 +5,16 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use bincode::config::{Configuration, Fixint, Limit, LittleEndian};
 use serde::{Deserialize, Serialize};
 
 use super::{Damage, IndexSets, SetConfig, SetError, Variant, layout};
-use crate::atomic_file;
+use crate::{atomic_file, binary};
 
 const MAGIC: [u8; 8] = *b"\x89TBI\r\n\x1a\n";
 const VERSION: u32 = 1;
 const HEADER_BYTES: usize = 24;
 const ENTRY_BYTES: usize = 13;
 const CHECKSUM_BYTES: usize = 4;
-/// The limit is above the largest table.
-const ENCODING: Configuration<LittleEndian, Fixint, Limit<{ 1 << 30 }>> = bincode::config::legacy().with_limit();
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -71,11 +68,8 @@ impl IndexSets {
         let (block_size, levels, max_delta) = (config.block_size(), config.levels(), config.max_delta());
         let header = Header { magic: MAGIC, version: VERSION, block_size, levels, max_delta };
         let body = Body { entries: entries(config).collect(), indices: Cow::Borrowed(&self.indices) };
-        let mut bytes = vec![0; file_bytes(config)];
-        let length =
-            bincode::serde::encode_into_slice((header, body), &mut bytes, ENCODING).map_err(io::Error::other)?;
-        let (contents, checksum) = bytes.split_at_mut(length);
-        checksum.copy_from_slice(&crc32fast::hash(contents).to_le_bytes());
+        let mut bytes = binary::encode(&(header, body))?;
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         Ok(bytes)
     }
 }
@@ -93,7 +87,7 @@ fn decode_header(bytes: &[u8]) -> Result<SetConfig, Damage> {
     if bytes.iter().zip(MAGIC).any(|(&found, expected)| found != expected) {
         return Err(Damage::Foreign);
     }
-    let (header, _): (Header, _) = bincode::serde::decode_from_slice(bytes, ENCODING).map_err(|_| Damage::Cut)?;
+    let header: Header = binary::decode(bytes).ok_or(Damage::Cut)?;
     if header.version != VERSION {
         return Err(Damage::Version(header.version));
     }
@@ -106,8 +100,7 @@ fn decode_body(config: SetConfig, file: &[u8]) -> Result<IndexSets, Damage> {
     if checksum != crc32fast::hash(contents).to_le_bytes() {
         return Err(if checksum.len() < CHECKSUM_BYTES { Damage::Cut } else { Damage::Altered });
     }
-    let (body, _): (Body, _) =
-        bincode::serde::decode_from_slice(&contents[HEADER_BYTES..], ENCODING).map_err(|_| Damage::Altered)?;
+    let body: Body = binary::decode(&contents[HEADER_BYTES..]).ok_or(Damage::Altered)?;
     // A checksum is easy to redo, and these are what drawing relies on to stay inside its buffers.
     let sound = body.entries.into_iter().eq(entries(config))
         && size_of_val(&*body.indices) == config.table_bytes()

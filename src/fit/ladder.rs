@@ -1,0 +1,98 @@
+//! Fits one node at ever finer steps, and measures each rung against the full-resolution map.
+
+use super::border;
+use super::delaunay::Point;
+use super::deviation;
+use super::greedy::{Greedy, Lattice};
+use super::raster::Facet;
+use crate::terrain::patches::greater;
+use crate::terrain::tile::Heights;
+
+/// A rung needs this many times the triangles of the one before it to be worth its memory.
+const MIN_GROWTH: f32 = 1.15;
+
+pub(super) struct Ladder {
+    /// The vertices other than the corners, in the order they were added.
+    pub points: Vec<Point>,
+    rungs: Vec<Draft>,
+    /// Every triangle of every rung, once, with its deviation so far.
+    facets: Vec<(Facet, f32)>,
+}
+
+struct Draft {
+    step: u8,
+    points: usize,
+    facets: Vec<u32>,
+}
+
+/// A finished rung: the first `points` of its ladder, triangulated.
+pub(super) struct Measured {
+    pub step: u8,
+    pub points: usize,
+    pub triangles: usize,
+    pub error: f32,
+}
+
+impl Ladder {
+    /// `border` lists the inner samples of the four sides by falling rank. No rung goes below `lowest_step`.
+    pub fn fit(lattice: Lattice, border: &[(u8, Point)], lowest_step: u8, max_triangles: usize) -> Self {
+        let mut ladder = Self { points: Vec::new(), rungs: Vec::new(), facets: Vec::new() };
+        let mut greedy = Greedy::new(lattice);
+        // For each slot of the triangulation: what it held at the last rung, and which facet that is.
+        let mut slots: Vec<([Point; 3], u32)> = Vec::new();
+        let mut border = border.iter().peekable();
+        let mut step = u8::MAX;
+        loop {
+            // Steps at which nothing would change are skipped. The highest step that gives a rung is kept as its own.
+            let holds_until = border::rank(greedy.error()).max(border.peek().map_or(1, |&&(rank, _)| rank));
+            let is_last = holds_until.min(step) <= lowest_step.max(1);
+            if is_last || greedy.triangles().len() as f32 >= MIN_GROWTH * slots.len() as f32 {
+                ladder.snapshot(&lattice, &greedy, &mut slots, step);
+            }
+            if is_last {
+                break;
+            }
+            step = holds_until.min(step) - 1;
+            while let Some(&(_, point)) = border.next_if(|&&(rank, _)| rank > step) {
+                greedy.insert(point, 0);
+            }
+            if !greedy.refine(border::limit(step), max_triangles) {
+                break;
+            }
+        }
+        ladder.points = greedy.points().to_vec();
+        ladder
+    }
+
+    fn snapshot(&mut self, lattice: &Lattice, greedy: &Greedy, slots: &mut Vec<([Point; 3], u32)>, step: u8) {
+        slots.resize(greedy.triangles().len(), ([[0; 2]; 3], 0));
+        for (slot, &corners) in slots.iter_mut().zip(greedy.triangles()).filter(|(slot, corners)| slot.0 != **corners) {
+            *slot = (corners, self.facets.len() as u32);
+            self.facets.push((Facet::new(corners, |corner| lattice.height_at(corner)), 0.0));
+        }
+        self.rungs.push(Draft {
+            step,
+            points: greedy.points().len(),
+            facets: slots.iter().map(|slot| slot.1).collect(),
+        });
+    }
+
+    /// Takes in one tile of level 0, whose first sample is at `origin` from the node's.
+    pub fn measure(&mut self, tile: &Heights, origin: Point) {
+        for (facet, worst) in &mut self.facets {
+            *worst = greater(*worst, deviation::over_tile(facet, tile, origin));
+        }
+    }
+
+    /// The rungs that improve on all before them.
+    pub fn rungs(&self) -> Vec<Measured> {
+        let mut kept: Vec<Measured> = Vec::new();
+        for Draft { step, points, facets } in &self.rungs {
+            let error = facets.iter().map(|&facet| self.facets[facet as usize].1).fold(0.0, greater);
+            if kept.last().is_none_or(|coarser| error < coarser.error) {
+                kept.push(Measured { step: *step, points: *points, triangles: facets.len(), error });
+            }
+        }
+        kept
+    }
+}

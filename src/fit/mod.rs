@@ -1,0 +1,44 @@
+//! Index sets fitted to one terrain.
+//!
+//! Each node of the quadtree has a ladder of triangulations, each rung finer than the last. A rung's border depends only
+//! on the heights along that border and on the rung's step, so the gap between any two rungs that meet is a run of
+//! upright slivers, which are baked too.
+
+pub(crate) mod border;
+pub(crate) mod delaunay;
+mod deviation;
+pub(crate) mod greedy;
+mod ladder;
+mod raster;
+mod recipe;
+mod sets;
+
+pub(crate) use recipe::Recipe;
+pub(crate) use sets::{FittedSets, Rung};
+
+use crate::terrain::address::{Layout, Node, PATCH_BITS, TileId};
+
+/// log2 of the most cells along the side of the lattice that a node's vertices lie on.
+const LATTICE_BITS: u8 = 6;
+/// A fitted index is `row * PITCH + column` on its node's lattice.
+pub(crate) const PITCH: u32 = (1 << LATTICE_BITS) + 1;
+
+/// The tile that holds a node's heights and sets.
+pub(crate) fn home(node: Node) -> TileId {
+    TileId::containing(node.origin, node.bits.saturating_sub(LATTICE_BITS))
+}
+
+/// The sizes of the nodes whose home is at `level`. The top three levels have none.
+fn node_bits(layout: Layout, level: u8) -> std::ops::RangeInclusive<u8> {
+    let smallest = if level == 0 { PATCH_BITS } else { level + LATTICE_BITS };
+    smallest..=(level + LATTICE_BITS).min(layout.root().bits)
+}
+
+/// The nodes of `tile` that have a ladder, in the order they are stored in. A single patch has only its full grid.
+fn ladder_nodes(layout: Layout, tile: TileId) -> impl Iterator<Item = Node> {
+    let (origin, cells) = (tile.node().origin, layout.clip(tile.node()));
+    node_bits(layout, tile.level).filter(|&bits| bits > PATCH_BITS).flat_map(move |bits| {
+        let along = move |axis: usize| (origin[axis]..origin[axis] + cells[axis]).step_by(1 << bits);
+        along(1).flat_map(move |z| along(0).map(move |x| Node { bits, origin: [x, z] }))
+    })
+}

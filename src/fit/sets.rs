@@ -1,0 +1,190 @@
+//! One tile's fitted index sets, expanded from their recipe and ready to draw.
+
+use std::ops::Range;
+
+use super::delaunay::{Delaunay, Point};
+use super::greedy::steps_to;
+use super::recipe::{Lines, Recipe};
+use super::{PITCH, border, ladder_nodes, node_bits};
+use crate::sets::{Variant, write_variant};
+use crate::terrain::address::{Layout, Node, PATCH_BITS, TILE_BITS, TileId};
+use crate::terrain::tile::fresh_stamp;
+
+/// One triangulation of a node.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Rung {
+    /// A true bound on the distance to the full-resolution map, in raw units.
+    pub error: f32,
+    /// The border keeps the samples whose rank is above this.
+    pub step: u8,
+    pub first: u32,
+    pub count: u32,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct FittedSets {
+    id: TileId,
+    /// Every sliver, then every rung.
+    pub indices: Vec<u16>,
+    /// The rank of the sample that each sliver adds to its border.
+    sliver_ranks: Vec<u8>,
+    rungs: Vec<Rung>,
+    /// For each size of node, from `smallest` up.
+    tables: Vec<Table>,
+    smallest: u8,
+    /// See [`Tile::stamp`](crate::terrain::tile::Tile::stamp).
+    pub stamp: u64,
+}
+
+/// What belongs to each corner of the nodes of one size, row by row.
+#[derive(Debug, Clone)]
+struct Table {
+    pitch: usize,
+    corners: Vec<Corner>,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Corner {
+    /// The rungs of the node to its south-east.
+    ladder: Range<u32>,
+    /// The slivers of the edges that run east and south from it.
+    slivers: [Range<u32>; 2],
+}
+
+impl FittedSets {
+    /// None if the recipe does not fit the tile.
+    pub fn expand(layout: Layout, id: TileId, recipe: &Recipe) -> Option<Self> {
+        let sizes = node_bits(layout, id.level);
+        let table = |bits: u8| {
+            let pitch = (1 << (id.level + TILE_BITS - bits)) + 1;
+            Table { pitch, corners: vec![Corner::default(); pitch * pitch] }
+        };
+        let mut sets = Self {
+            id,
+            indices: Vec::new(),
+            sliver_ranks: Vec::new(),
+            rungs: Vec::new(),
+            tables: sizes.clone().map(table).collect(),
+            smallest: *sizes.start(),
+            stamp: fresh_stamp(),
+        };
+        for bits in sizes {
+            sets.add_slivers(Lines::of(layout, id), bits, recipe)?;
+        }
+        if id.level == 0 {
+            sets.add_full_grid();
+        }
+        sets.add_ladders(layout, recipe)?;
+        sets.indices.shrink_to_fit();
+        Some(sets)
+    }
+
+    /// The bytes that a tile's sets take once expanded, at most, given the triangles in its rungs.
+    pub fn memory(layout: Layout, id: TileId, triangles: usize) -> usize {
+        let samples: usize = layout.samples_in(id).iter().map(|samples| samples + PITCH as usize).product();
+        let slivers: usize = node_bits(layout, id.level).map(|bits| 2 * (samples >> (bits - id.level))).sum();
+        (triangles + slivers) * size_of::<[u16; 3]>()
+    }
+
+    /// A node's rungs, from coarse to fine. There is at least one.
+    pub fn ladder(&self, node: Node) -> &[Rung] {
+        let rungs = &self.corner(node).ladder;
+        &self.rungs[rungs.start as usize..rungs.end as usize]
+    }
+
+    /// The indices that close the gap between two steps, on the edge that runs along `axis` from the origin of `edge`.
+    pub fn seam(&self, edge: Node, axis: usize, steps: [u8; 2]) -> Range<u32> {
+        let (first, ranks) = self.slivers(edge, axis);
+        let [a, b] = steps.map(|step| 3 * (first + ranks.partition_point(|&rank| rank > step) as u32));
+        a.min(b)..a.max(b)
+    }
+
+    /// The indices of the sliver that adds the middle of an edge, if a border at `step` lacks it.
+    pub fn missing_middle(&self, edge: Node, axis: usize, step: u8) -> Option<Range<u32>> {
+        let (first, ranks) = self.slivers(edge, axis);
+        (*ranks.first()? <= step).then_some(3 * first..3 * first + 3)
+    }
+
+    fn slivers(&self, edge: Node, axis: usize) -> (u32, &[u8]) {
+        let slivers = &self.corner(edge).slivers[axis];
+        (slivers.start, &self.sliver_ranks[slivers.start as usize..slivers.end as usize])
+    }
+
+    fn locate(&self, node: Node) -> (usize, usize) {
+        let table = usize::from(node.bits - self.smallest);
+        let [x, z] = [0, 1].map(|axis| ((node.origin[axis] - self.id.node().origin[axis]) >> node.bits) as usize);
+        (table, z * self.tables[table].pitch + x)
+    }
+
+    fn corner(&self, node: Node) -> &Corner {
+        let (table, index) = self.locate(node);
+        &self.tables[table].corners[index]
+    }
+
+    fn add_slivers(&mut self, lines: Lines, bits: u8, recipe: &Recipe) -> Option<()> {
+        let cells = 1 << (bits - self.id.level);
+        let table = &mut self.tables[usize::from(bits - self.smallest)];
+        for (index, corner) in table.corners.iter_mut().enumerate() {
+            let start = [index % table.pitch * cells, index / table.pitch * cells];
+            for axis in
+                (0..2).filter(|&axis| start[axis] + 1 < lines.size[axis] && start[1 - axis] < lines.size[1 - axis])
+            {
+                let first = self.sliver_ranks.len() as u32;
+                for (rank, sample) in border::by_rank(recipe.ranks[axis].get(lines.edge(axis, start, cells))?) {
+                    let (reach, stride) = (1 << sample.trailing_zeros(), PITCH.pow(axis as u32) as usize);
+                    self.indices.extend([sample - reach, sample, sample + reach].map(|along| (along * stride) as u16));
+                    self.sliver_ranks.push(rank);
+                }
+                corner.slivers[axis] = first..self.sliver_ranks.len() as u32;
+            }
+        }
+        Some(())
+    }
+
+    fn add_full_grid(&mut self) {
+        let (first, cells) = (self.indices.len(), 1 << PATCH_BITS);
+        write_variant(cells.into(), Variant { level: 0, deltas: [0; 4] }, &mut self.indices);
+        for index in &mut self.indices[first..] {
+            *index = *index / (cells + 1) * PITCH as u16 + *index % (cells + 1);
+        }
+        self.tables[0].corners.iter_mut().for_each(|corner| corner.ladder = 0..1);
+        self.rungs.push(Rung { error: 0.0, step: 0, first: first as u32, count: (self.indices.len() - first) as u32 });
+    }
+
+    fn add_ladders(&mut self, layout: Layout, recipe: &Recipe) -> Option<()> {
+        let level = self.id.level;
+        let (mut rung_counts, mut points) = (recipe.rung_counts.iter(), recipe.points.iter());
+        let mut rungs = recipe.steps.iter().zip(&recipe.added).zip(&recipe.errors);
+        let (mut mesh, mut order) = (Delaunay::default(), Vec::new());
+        for node in ladder_nodes(layout, self.id) {
+            let cells = layout.clip(node).map(|cells| cells as i32);
+            mesh.reset(cells);
+            let first_rung = self.rungs.len() as u32;
+            for _ in 0..rung_counts.next().copied().filter(|&count| count > 0)? {
+                let ((&step, &added), &error) = rungs.next()?;
+                for _ in 0..added {
+                    let point = points.next()?;
+                    mesh.insert([0, 1].map(|axis| (i32::from(point[axis]) << level).min(cells[axis])), 0).first()?;
+                }
+                let first = self.indices.len() as u32;
+                write_in_strips(mesh.triangles(), level, &mut order, &mut self.indices);
+                self.rungs.push(Rung { error, step, first, count: self.indices.len() as u32 - first });
+            }
+            let (table, index) = self.locate(node);
+            self.tables[table].corners[index].ladder = first_rung..self.rungs.len() as u32;
+        }
+        Some(())
+    }
+}
+
+/// Writes triangles in a few upright strips, each from north to south, so that shared vertices are still in the cache.
+fn write_in_strips(triangles: &[[Point; 3]], level: u8, order: &mut Vec<u64>, indices: &mut Vec<u16>) {
+    order.clear();
+    order.extend(triangles.iter().map(|triangle| {
+        let [a, b, c] = triangle.map(|corner| corner.map(|along| steps_to(along, level) as u64));
+        let place = ((a[0] + b[0] + c[0]) / 48) << 8 | (a[1] + b[1] + c[1]);
+        [a, b, c].iter().fold(place, |key, corner| key << 16 | (corner[1] * u64::from(PITCH) + corner[0]))
+    }));
+    order.sort_unstable();
+    indices.extend(order.iter().flat_map(|&key| [32, 16, 0].map(|shift| (key >> shift) as u16)));
+}

@@ -1,0 +1,76 @@
+//! Selection with fitted sets. Each leaf takes its rung alone, and seams close the gaps between them.
+
+use std::ops::Range;
+
+use super::lookup::Lookup;
+use super::tree::{Cell, ROOT, Tree};
+use super::{Block, Set};
+use crate::fit;
+use crate::terrain::address::Node;
+
+/// The triangles that a split must be expected to save, to pay for its further draws and borders.
+const SPLIT_SAVING: f32 = 60.0;
+
+#[inline(always)]
+pub(super) fn choose(cell: &mut Cell, lookup: &mut Lookup) -> Option<()> {
+    // Both are asked for before either can fail, so that they load together.
+    let home = fit::home(cell.node);
+    let (sets, _) = lookup.sets(home).zip(lookup.ground(home))?;
+    let (ladder, sight) = (sets.ladder(cell.node), &cell.sight);
+    let enough = ladder.iter().find(|rung| rung.error <= sight.tolerance);
+    cell.rung = *enough.or(ladder.last())?;
+    // A whole rung is as fine as its nearest point needs. Children can be coarser further away, or out of view.
+    let wasted = 1.0 - (sight.near / sight.middle.max(sight.near).max(f32::MIN_POSITIVE)).powi(2);
+    let share = 0.5 * wasted + if sight.clipped { 0.15 } else { 0.0 };
+    cell.wants_split = enough.is_none() || (cell.rung.count / 3) as f32 * share > SPLIT_SAVING;
+    Some(())
+}
+
+pub(super) fn block(node: Node, indices: Range<u32>) -> Block {
+    let tile = fit::home(node);
+    Block { node, step: (1 << tile.level) as f32, set: Set::Fitted(indices), tile, detail: tile }
+}
+
+pub(super) struct Seam {
+    block: Block,
+    between: [usize; 2],
+}
+
+impl Seam {
+    /// A seam lies in the boxes on both its sides, so it is hidden if either is.
+    pub fn block(&self, tree: &mut Tree) -> Option<Block> {
+        let cells = self.between.map(|index| &tree.cells[index]);
+        // Of the two, only one that is as small as the seam is sure to hold it with its own tiles.
+        let small = self.between[usize::from(cells[0].node.bits != self.block.node.bits)];
+        (cells[0].drawn && cells[1].drawn)
+            .then(|| Block { detail: tree.detail(small, self.block.tile), ..self.block.clone() })
+    }
+}
+
+pub(super) fn find_seams(tree: &mut Tree, seams: &mut Vec<Seam>) {
+    tree.for_sibling_pairs(ROOT, &mut |tree, pair, axis| meet(tree, pair, axis, tree.cells[pair[1]].node, seams));
+}
+
+/// `edge` begins where the edge between `pair` does, and is as large as the smaller of them.
+fn meet(tree: &mut Tree, pair: [usize; 2], axis: usize, edge: Node, seams: &mut Vec<Seam>) {
+    let cells = pair.map(|index| &tree.cells[index]);
+    if !(cells[0].sight.visible && cells[1].sight.visible) {
+        return;
+    }
+    let steps = cells.map(|cell| cell.is_leaf().then_some(cell.rung.step));
+    let owner = fit::home(cells[usize::from(cells[0].node.bits != edge.bits)].node);
+    let slivers = match steps {
+        [Some(a), Some(b)] if a != b => tree.lookup.sets(owner).map(|sets| sets.seam(edge, axis, [a, b])),
+        // The side that is split has a corner in the middle of the edge, so the leaf's border must get one too.
+        [Some(step), None] | [None, Some(step)] => {
+            tree.lookup.sets(owner).and_then(|sets| sets.missing_middle(edge, axis, step))
+        }
+        _ => None,
+    };
+    if let Some(indices) = slivers.filter(|indices| !indices.is_empty()) {
+        seams.push(Seam { block: Block { tile: owner, ..block(edge, indices) }, between: pair });
+    }
+    if steps.contains(&None) {
+        (0..2).for_each(|half| meet(tree, tree.halves(pair, axis, half), axis, edge.child(half << axis), seams));
+    }
+}

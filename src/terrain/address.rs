@@ -1,0 +1,127 @@
+//! Names for the parts of a map: the nodes of its quadtree and the tiles of its pyramid.
+
+/// log2 of the cells along a tile's side.
+pub(crate) const TILE_BITS: u8 = 8;
+/// Samples along a whole tile's side. Neighbouring tiles share their edge samples.
+pub(crate) const TILE_SIDE: usize = (1 << TILE_BITS) + 1;
+/// log2 of the cells along a patch's side. A patch is the smallest grid that has bounds and an error of its own.
+pub(crate) const PATCH_BITS: u8 = 3;
+
+/// A square of the quadtree, 2^`bits` full-resolution cells wide.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Node {
+    pub bits: u8,
+    /// The column and row of the north-west sample.
+    pub origin: [u32; 2],
+}
+
+impl Node {
+    pub fn cells(self) -> u32 {
+        1 << self.bits
+    }
+
+    /// Bit 0 of `quadrant` picks the eastern half, and bit 1 the southern.
+    pub fn child(self, quadrant: usize) -> Self {
+        let bits = self.bits - 1;
+        Self { bits, origin: [0, 1].map(|axis| self.origin[axis] + ((quadrant as u32 >> axis & 1) << bits)) }
+    }
+}
+
+/// A tile of the pyramid. At `level` it keeps every 2^`level`-th sample of the map.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct TileId {
+    pub level: u8,
+    /// Counted in tiles of this level, east and south.
+    pub place: [u32; 2],
+}
+
+impl TileId {
+    /// The tile at `level` that holds the cell south-east of `sample`.
+    pub fn containing(sample: [u32; 2], level: u8) -> Self {
+        Self { level, place: sample.map(|coordinate| coordinate >> level >> TILE_BITS) }
+    }
+
+    pub fn node(self) -> Node {
+        let bits = self.level + TILE_BITS;
+        Node { bits, origin: self.place.map(|place| place << bits) }
+    }
+}
+
+/// The two parts of a tile, which are stored and loaded apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Part {
+    /// Heights, bounds and errors.
+    Ground,
+    /// Fitted index sets.
+    Sets,
+}
+
+/// One part of one tile. Finer levels sort first.
+pub(crate) type Piece = (TileId, Part);
+
+/// The shape of a map's pyramid. Its top level covers the map with one patch.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Layout {
+    /// Full-resolution cells, east and south: one fewer than samples.
+    pub cells: [u32; 2],
+}
+
+impl Layout {
+    pub fn root(self) -> Node {
+        let bits = self.cells[0].max(self.cells[1]).next_power_of_two().ilog2() as u8;
+        Node { bits: bits.max(PATCH_BITS), origin: [0, 0] }
+    }
+
+    pub fn top_level(self) -> u8 {
+        self.root().bits - PATCH_BITS
+    }
+
+    pub fn covers(self, node: Node) -> bool {
+        node.origin[0] < self.cells[0] && node.origin[1] < self.cells[1]
+    }
+
+    /// The cells of `node` that lie on the map.
+    pub fn clip(self, node: Node) -> [u32; 2] {
+        [0, 1].map(|axis| node.cells().min(self.cells[axis] - node.origin[axis]))
+    }
+
+    /// A tile's columns and rows. Where the outline cuts it, the last of them lie on the outline.
+    pub fn samples_in(self, tile: TileId) -> [usize; 2] {
+        self.clip(tile.node()).map(|cells| cells.div_ceil(1 << tile.level) as usize + 1)
+    }
+
+    /// The tiles of one level that hold cells of `node`, row by row.
+    pub fn tiles_under(self, node: Node, level: u8) -> impl Iterator<Item = TileId> + use<> {
+        let cells = self.clip(node);
+        tiles_between(node.origin, [0, 1].map(|axis| node.origin[axis] + cells[axis] - 1), level)
+    }
+
+    /// A tile's position among [`tiles`](Self::tiles).
+    pub fn index_of(self, tile: TileId) -> usize {
+        let coarser: usize = (tile.level + 1..=self.top_level()).map(|level| self.count_at(level)).sum();
+        coarser + tile.place[1] as usize * self.counts_at(tile.level)[0] + tile.place[0] as usize
+    }
+
+    pub fn tile_count(self) -> usize {
+        (0..=self.top_level()).map(|level| self.count_at(level)).sum()
+    }
+
+    fn count_at(self, level: u8) -> usize {
+        self.counts_at(level).iter().product()
+    }
+
+    fn counts_at(self, level: u8) -> [usize; 2] {
+        self.cells.map(|cells| cells.div_ceil(1 << (level + TILE_BITS)) as usize)
+    }
+
+    /// Every tile, the coarsest level first.
+    pub fn tiles(self) -> impl Iterator<Item = TileId> {
+        (0..=self.top_level()).rev().flat_map(move |level| self.tiles_under(self.root(), level))
+    }
+}
+
+/// The tiles of one level that hold the cells from `first` to `last`, row by row.
+pub(crate) fn tiles_between(first: [u32; 2], last: [u32; 2], level: u8) -> impl Iterator<Item = TileId> {
+    let [first, last] = [first, last].map(|cell| TileId::containing(cell, level).place);
+    (first[1]..=last[1]).flat_map(move |z| (first[0]..=last[0]).map(move |x| TileId { level, place: [x, z] }))
+}

@@ -1,0 +1,94 @@
+//! What can go wrong with a terrain.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::heightmap::MapError;
+
+/// Why a terrain cannot be made, read, written or changed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TerrainError {
+    /// The heightmap cannot be read.
+    #[error(transparent)]
+    Map(#[from] MapError),
+    /// An argument is out of range; the text says which.
+    #[error("{0}")]
+    Invalid(&'static str),
+    /// The map has more samples than are kept in memory.
+    #[error(
+        "{}: {} x {} samples are too many to open directly; pack them once, and open the pack:\n  {command}",
+        path.display(), size[0], size[1]
+    )]
+    NeedsPack {
+        /// The map's first file.
+        path: PathBuf,
+        /// Its samples, east and south.
+        size: [u32; 2],
+        /// The command that packs it.
+        command: String,
+    },
+    /// The map has more samples than a pack holds.
+    #[error("{} x {} samples are more than a pack holds (2^36); lower --resolution or take fewer tiles", .0[0], .0[1])]
+    TooLarge([u32; 2]),
+    /// A pack cannot be used.
+    #[error("{}: {fault}", path.display())]
+    Pack {
+        /// The pack.
+        path: PathBuf,
+        /// What is wrong with it.
+        fault: PackFault,
+    },
+    /// A pack cannot be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    Write {
+        /// The pack.
+        path: PathBuf,
+        /// The system's reason.
+        cause: io::Error,
+    },
+    /// One frame needs more tiles than the memory budget holds.
+    #[error(
+        "this view needs {mib} MiB of tiles, which is over the budget; pass --memory {mib}M or a larger --pixel-error",
+        mib = needed.div_ceil(1 << 20)
+    )]
+    OverBudget {
+        /// The bytes that the frame needs.
+        needed: usize,
+    },
+    /// Fitted sets were asked of a terrain that has none.
+    #[error("this terrain has no fitted sets; open a pack, or fit it first")]
+    NotFitted,
+}
+
+/// What is wrong with a pack.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PackFault {
+    /// The system cannot read it.
+    #[error("{0}")]
+    Unreadable(#[from] io::Error),
+    /// It is some other kind of file.
+    #[error("is not a terrain pack; make one with `terrabake pack`")]
+    Foreign,
+    /// A later release wrote it.
+    #[error("has format version {0}, which needs a newer terrabake")]
+    Version(u32),
+    /// Its directory is missing or altered.
+    #[error("is cut short or damaged; make it again with `terrabake pack`")]
+    Directory,
+    /// A tile does not match its checksum or its place.
+    #[error("the tile at column {}, row {} of level {level} is damaged; make the file again with `terrabake pack`", place[0], place[1])]
+    Tile {
+        /// The tile's level in the pyramid.
+        level: u8,
+        /// Its place among the tiles of that level.
+        place: [u32; 2],
+    },
+    /// A map flag differs from those it was made with.
+    #[error("a pack keeps the map flags it was made with; leave out `{0}`, or pack the map again with it")]
+    Flag(String),
+    /// It was named along with other maps.
+    #[error("a pack is a whole terrain, and cannot be joined to other files")]
+    NotAlone,
+}

@@ -1,0 +1,134 @@
+//! Measures the bounds and errors of a tile's patches against the full-resolution map.
+
+use std::ops::Deref;
+
+use super::address::{Layout, PATCH_BITS, TILE_SIDE, TileId};
+use super::tile::{Heights, Patch};
+
+/// Measures every patch of `tile`. `full_resolution` fetches the tiles of level 0.
+pub(super) fn measure<H: Deref<Target = Heights>, E>(
+    layout: Layout,
+    tile: &Heights,
+    full_resolution: impl Fn(TileId) -> Result<H, E>,
+) -> Result<Vec<Patch>, E> {
+    let mut patches = vec![Patch::EMPTY; tile.patch_counts().iter().product()];
+    for id in layout.tiles_under(tile.id.node(), 0) {
+        include(layout, tile, &*full_resolution(id)?, &mut patches);
+    }
+    Ok(patches)
+}
+
+/// Widens the patches of `coarse` to hold the samples of `fine`, a tile of level 0 under it.
+pub(super) fn include(layout: Layout, coarse: &Heights, fine: &Heights, patches: &mut [Patch]) {
+    let [x0, z0] = fine.id.node().origin;
+    let [columns, rows] = fine.size;
+    let patch_cells = 1usize << (coarse.id.level + PATCH_BITS);
+    let mut surface = Surface::new(layout, coarse, x0, columns);
+    for first_row in (0..rows - 1).step_by(patch_cells) {
+        let mut strip = Strip::EMPTY;
+        for row in first_row..rows.min(first_row + patch_cells + 1) {
+            let heights = fine.row(row);
+            // A grid of level 0 is the map itself.
+            strip.include(heights, if coarse.id.level == 0 { heights } else { surface.row(z0 + row as u32) });
+        }
+        for first_column in (0..columns - 1).step_by(patch_cells) {
+            let patch = &mut patches[coarse.patch_index([x0 + first_column as u32, z0 + first_row as u32])];
+            for column in first_column..columns.min(first_column + patch_cells + 1) {
+                patch.low = lesser(patch.low, strip.low[column]);
+                patch.high = greater(patch.high, strip.high[column]);
+                patch.error = greater(patch.error, strip.error[column]);
+                patch.mean_square += strip.squares[column] / (patch_cells * patch_cells) as f32;
+            }
+        }
+    }
+}
+
+/// `f32::min` without its care for NaN, which keeps loops from being vectorised.
+pub(crate) fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+/// See [`lesser`].
+pub(crate) fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+type Row = [f32; TILE_SIDE];
+
+/// Running extremes for each column of one row of patches.
+struct Strip {
+    low: Row,
+    high: Row,
+    error: Row,
+    squares: Row,
+}
+
+impl Strip {
+    const EMPTY: Self = Self {
+        low: [f32::INFINITY; TILE_SIDE],
+        high: [f32::NEG_INFINITY; TILE_SIDE],
+        error: [0.0; TILE_SIDE],
+        squares: [0.0; TILE_SIDE],
+    };
+
+    fn include(&mut self, heights: &[f32], drawn: &[f32]) {
+        for (column, (&height, &drawn)) in (0..TILE_SIDE).zip(heights.iter().zip(drawn)) {
+            self.low[column] = lesser(self.low[column], height);
+            self.high[column] = greater(self.high[column], height);
+            self.error[column] = greater(self.error[column], (height - drawn).abs());
+            self.squares[column] += (height - drawn) * (height - drawn);
+        }
+    }
+}
+
+/// The coarse grid's triangles, split north-west to south-east, sampled along full-resolution rows.
+struct Surface<'a> {
+    layout: Layout,
+    coarse: &'a Heights,
+    /// For each fine column: the coarse cell it lies in, and how far across.
+    cell: [usize; TILE_SIDE],
+    across: Row,
+    /// The row of coarse cells that `lines` describes.
+    cell_row: Option<usize>,
+    /// For each fine column: height at the cell's north edge and rise to its south, in each of the two triangles.
+    lines: [Row; 4],
+    drawn: Row,
+}
+
+impl<'a> Surface<'a> {
+    fn new(layout: Layout, coarse: &'a Heights, first_column: u32, columns: usize) -> Self {
+        let (mut cell, mut across) = ([0; TILE_SIDE], [0.0; TILE_SIDE]);
+        for column in 0..columns {
+            (cell[column], across[column]) = place(layout, coarse, 0, first_column + column as u32);
+        }
+        Self { layout, coarse, cell, across, cell_row: None, lines: [[0.0; TILE_SIDE]; 4], drawn: [0.0; TILE_SIDE] }
+    }
+
+    fn row(&mut self, z: u32) -> &Row {
+        let (cell_row, down) = place(self.layout, self.coarse, 1, z);
+        let [east_start, east_rise, west_start, west_rise] = &mut self.lines;
+        if self.cell_row.replace(cell_row) != Some(cell_row) {
+            let (north, south) = (self.coarse.row(cell_row), self.coarse.row(cell_row + 1));
+            for (column, (&cell, &across)) in self.cell.iter().zip(&self.across).enumerate() {
+                let (nw, ne, sw, se) = (north[cell], north[cell + 1], south[cell], south[cell + 1]);
+                (east_start[column], east_rise[column]) = (nw + across * (ne - nw), se - ne);
+                (west_start[column], west_rise[column]) = (nw + across * (se - sw), sw - nw);
+            }
+        }
+        for column in 0..TILE_SIDE {
+            let east = east_start[column] + down * east_rise[column];
+            let west = west_start[column] + down * west_rise[column];
+            self.drawn[column] = if self.across[column] >= down { east } else { west };
+        }
+        &self.drawn
+    }
+}
+
+/// The cell of `tile` in which a coordinate of the map lies, and how far through it.
+fn place(layout: Layout, tile: &Heights, axis: usize, coordinate: u32) -> (usize, f32) {
+    let origin = tile.id.node().origin[axis];
+    let cell = ((coordinate - origin) >> tile.id.level).min(tile.size[axis] as u32 - 2);
+    let start = origin + (cell << tile.id.level);
+    let width = (1 << tile.id.level).min(layout.cells[axis] - start);
+    (cell as usize, (coordinate - start) as f32 / width as f32)
+}

@@ -1,0 +1,214 @@
+//! Heights, normals and ray casts. Between samples, the ground is each cell's two triangles, split north-west to
+//! south-east.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use cgmath::{EuclideanSpace, InnerSpace, Point3, Vector3};
+
+use super::address::{Node, PATCH_BITS, TileId};
+use super::tile::Tile;
+use super::{Terrain, TerrainError};
+
+/// Queries fail only if they have to read a pack, and that is damaged.
+impl Terrain {
+    /// The height of the ground at a point, or None off the map.
+    pub fn height_at(&self, x: f64, z: f64) -> Result<Option<f64>, TerrainError> {
+        self.whole().height_at([x, z])
+    }
+
+    /// The unit normal at a point, smooth across cells, or None off the map.
+    pub fn normal_at(&self, x: f64, z: f64) -> Result<Option<Vector3<f64>>, TerrainError> {
+        self.whole().normal_at([x, z])
+    }
+
+    /// The first point at which a ray meets the ground, from above or from below.
+    pub fn cast_ray(&self, origin: Point3<f64>, direction: Vector3<f64>) -> Result<Option<Point3<f64>>, TerrainError> {
+        self.whole().cast_ray(origin, direction)
+    }
+
+    /// The same queries on the tiles that are in memory, which neither wait nor fail.
+    pub fn loaded(&self) -> Loaded<'_> {
+        Loaded(self)
+    }
+
+    fn whole(&self) -> Probe<'_, impl Fn(TileId) -> Result<Option<Arc<Tile>>, TerrainError>> {
+        Probe { terrain: self, tile: |id| self.fetch(id).map(Some) }
+    }
+}
+
+/// Queries on the finest tiles in memory. They are exact unless the terrain streams from a pack.
+#[derive(Debug, Clone, Copy)]
+pub struct Loaded<'a>(&'a Terrain);
+
+impl Loaded<'_> {
+    /// See [`Terrain::height_at`].
+    pub fn height_at(self, x: f64, z: f64) -> Option<f64> {
+        let Ok(height) = self.probe().height_at([x, z]);
+        height
+    }
+
+    /// See [`Terrain::normal_at`].
+    pub fn normal_at(self, x: f64, z: f64) -> Option<Vector3<f64>> {
+        let Ok(normal) = self.probe().normal_at([x, z]);
+        normal
+    }
+
+    /// See [`Terrain::cast_ray`].
+    pub fn cast_ray(self, origin: Point3<f64>, direction: Vector3<f64>) -> Option<Point3<f64>> {
+        let Ok(hit) = self.probe().cast_ray(origin, direction);
+        hit
+    }
+
+    fn probe(&self) -> Probe<'_, impl Fn(TileId) -> Result<Option<Arc<Tile>>, Infallible>> {
+        Probe { terrain: self.0, tile: |id| Ok(self.0.ground.get(&id).cloned()) }
+    }
+}
+
+struct Probe<'a, F> {
+    terrain: &'a Terrain,
+    tile: F,
+}
+
+/// A ray in samples and raw heights.
+struct Ray {
+    origin: [f64; 2],
+    direction: [f64; 2],
+    height: f64,
+    climb: f64,
+    /// Whether it was above the ground when last compared. This catches a crossing right on the edge between two cells.
+    was_above: Option<bool>,
+}
+
+impl<E, F: Fn(TileId) -> Result<Option<Arc<Tile>>, E>> Probe<'_, F> {
+    fn height_at(&self, point: [f64; 2]) -> Result<Option<f64>, E> {
+        let (extent, scale, layout) = (self.terrain.extent(), self.terrain.scale(), self.terrain.layout);
+        if !(0..2).all(|axis| (0.0..=extent[axis]).contains(&point[axis])) {
+            return Ok(None);
+        }
+        let sample = [0, 1].map(|axis| point[axis] / scale.spacing[axis]);
+        for level in 0..=layout.top_level() {
+            let origin = [0, 1].map(|axis| (sample[axis] as u32).min(layout.cells[axis] - 1) >> level << level);
+            if let Some(tile) = (self.tile)(TileId::containing(origin, level))? {
+                return Ok(Some(self.cell(&tile, Node { bits: level, origin }).height_at(sample) * scale.height));
+            }
+        }
+        Ok(None)
+    }
+
+    fn normal_at(&self, point: [f64; 2]) -> Result<Option<Vector3<f64>>, E> {
+        let mut slope = [0.0; 2];
+        for axis in 0..2 {
+            let (mut before, mut after, reach) = (point, point, self.terrain.scale().spacing[axis]);
+            before[axis] = (point[axis] - reach).max(0.0);
+            after[axis] = (point[axis] + reach).min(self.terrain.extent()[axis]);
+            let Some((first, second)) = self.height_at(before)?.zip(self.height_at(after)?) else { return Ok(None) };
+            slope[axis] = (second - first) / (after[axis] - before[axis]);
+        }
+        Ok(Some(Vector3::new(-slope[0], 1.0, -slope[1]).normalize()))
+    }
+
+    fn cast_ray(&self, origin: Point3<f64>, direction: Vector3<f64>) -> Result<Option<Point3<f64>>, E> {
+        let (direction, scale) = (direction.normalize(), self.terrain.scale());
+        if !(origin + direction).dot(Vector3::new(1.0, 1.0, 1.0)).is_finite() {
+            return Ok(None);
+        }
+        let mut ray = Ray {
+            origin: [origin.x / scale.spacing[0], origin.z / scale.spacing[1]],
+            direction: [direction.x / scale.spacing[0], direction.z / scale.spacing[1]],
+            height: origin.y / scale.height,
+            climb: direction.y / scale.height,
+            was_above: None,
+        };
+        let distance = self.cast(&mut ray, self.terrain.layout.root(), self.terrain.top_tile())?;
+        Ok(distance.map(|distance| origin + direction * distance))
+    }
+
+    /// `tile` is the finest one yet that holds `node`.
+    fn cast(&self, ray: &mut Ray, node: Node, tile: &Tile) -> Result<Option<f64>, E> {
+        let cells = self.terrain.layout.clip(node);
+        let over = (0..2).fold([0.0, f64::INFINITY], |range, axis| {
+            let sides = [node.origin[axis], node.origin[axis] + cells[axis]].map(f64::from);
+            narrow(range, ray.origin[axis], ray.direction[axis], sides)
+        });
+        if over[0] > over[1] {
+            return Ok(None);
+        }
+        let finer = match node.bits.checked_sub(PATCH_BITS) {
+            Some(level) => (self.tile)(TileId::containing(node.origin, level))?,
+            None => None,
+        };
+        let tile = finer.as_deref().unwrap_or(tile);
+        // The margin keeps rounding from hiding ground that lies right on a bound.
+        let patch = tile.patch_at(node.origin);
+        let margin = 1e-6 * (1.0 + f64::from(patch.low.abs().max(patch.high.abs())));
+        let within =
+            narrow(over, ray.height, ray.climb, [f64::from(patch.low) - margin, f64::from(patch.high) + margin]);
+        if within[0] > within[1] {
+            return Ok(None);
+        }
+        if node.bits == tile.heights.id.level {
+            return Ok(self.cell(tile, node).meet(ray, within));
+        }
+        let first = usize::from(ray.direction[0] < 0.0) | usize::from(ray.direction[1] < 0.0) << 1;
+        for child in (0..4).map(|order| node.child(order ^ first)).filter(|&child| self.terrain.layout.covers(child)) {
+            if let Some(distance) = self.cast(ray, child, tile)? {
+                return Ok(Some(distance));
+            }
+        }
+        Ok(None)
+    }
+
+    fn cell(&self, tile: &Tile, node: Node) -> Cell {
+        let [column, row] = tile.heights.locate(node.origin);
+        let corners = [0, 1, 2, 3].map(|corner| f64::from(tile.heights.at([column + corner % 2, row + corner / 2])));
+        Cell { origin: node.origin.map(f64::from), size: self.terrain.layout.clip(node).map(f64::from), corners }
+    }
+}
+
+/// The part of `range` in which one coordinate of a ray lies between `sides`.
+fn narrow(range: [f64; 2], origin: f64, direction: f64, sides: [f64; 2]) -> [f64; 2] {
+    if direction == 0.0 {
+        return if (sides[0]..=sides[1]).contains(&origin) { range } else { [1.0, 0.0] };
+    }
+    let [a, b] = sides.map(|side| (side - origin) / direction);
+    [range[0].max(a.min(b)), range[1].min(a.max(b))]
+}
+
+struct Cell {
+    origin: [f64; 2],
+    size: [f64; 2],
+    /// North-west, north-east, south-west and south-east.
+    corners: [f64; 4],
+}
+
+impl Cell {
+    fn fractions(&self, sample: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|axis| (sample[axis] - self.origin[axis]) / self.size[axis])
+    }
+
+    fn height_at(&self, sample: [f64; 2]) -> f64 {
+        let ([across, down], [nw, ne, sw, se]) = (self.fractions(sample), self.corners);
+        if across >= down {
+            nw + across * (ne - nw) + down * (se - ne)
+        } else {
+            nw + across * (se - sw) + down * (sw - nw)
+        }
+    }
+
+    fn meet(&self, ray: &mut Ray, [enter, leave]: [f64; 2]) -> Option<f64> {
+        let at = |distance: f64| [0, 1].map(|axis| ray.origin[axis] + ray.direction[axis] * distance);
+        let [side_in, side_out] = [enter, leave].map(|end| self.fractions(at(end))).map(|[across, down]| across - down);
+        let diagonal =
+            if side_in * side_out < 0.0 { enter + (leave - enter) * side_in / (side_in - side_out) } else { enter };
+        let stops =
+            [enter, diagonal, leave].map(|stop| (stop, ray.height + ray.climb * stop - self.height_at(at(stop))));
+        let above = stops[0].1 > 0.0;
+        if stops[0].1 == 0.0 || ray.was_above.replace(above) == Some(!above) {
+            return Some(enter);
+        }
+        let crossing = stops.windows(2).find(|pair| pair[1].1 == 0.0 || (pair[1].1 > 0.0) != above)?;
+        let [(start, first), (end, second)] = [crossing[0], crossing[1]];
+        Some(start + (end - start) * first / (first - second))
+    }
+}
