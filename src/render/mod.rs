@@ -1,5 +1,20 @@
 //! Drawing with OpenGL, through glium.
 
+mod atlas;
+mod batch;
 mod context;
+mod drape;
+mod error;
+mod geometry;
+mod indices;
+mod programs;
+mod projection;
+mod scene;
+mod settings;
+mod target;
 
 pub use context::{ContextError, headless_context, window_context};
+pub use error::RenderError;
+pub use projection::Depth;
+pub use scene::Scene;
+pub use settings::{FrameStats, Mode, SceneOptions, Settings, Sun};

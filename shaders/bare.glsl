@@ -1,0 +1,23 @@
+// The terrain under one unlit texture.
+
+VARYING vec2 on_map;
+
+#ifdef VERTEX
+uniform vec2 per_map;
+
+void main() {
+    vec3 point = place();
+    on_map = (point.xz + anchor.xz) * per_map;
+    emit(to_clip * vec4(point, 1.0));
+}
+#endif
+
+#ifdef FRAGMENT
+uniform sampler2D drape;
+out vec4 colour;
+
+void main() {
+    colour = vec4(texture(drape, on_map).rgb, 1.0);
+    keep_depth();
+}
+#endif

@@ -1,0 +1,229 @@
+//! One terrain on the GPU, and the one frame function that the viewer, `render` and `bench` share.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Instant;
+
+use glium::backend::{Context, Facade};
+use glium::texture::UncompressedFloatFormat;
+use glium::uniforms::MagnifySamplerFilter;
+use glium::{Api, DrawParameters, PolygonMode, Surface, Version, uniform};
+use image::RgbaImage;
+
+use super::batch::Both;
+use super::drape::{self, Drape};
+use super::geometry::Geometry;
+use super::programs::{Programs, Shader};
+use super::projection::Projection;
+use super::target::Target;
+use super::{Depth, FrameStats, Mode, RenderError, SceneOptions, Settings};
+use crate::camera::Camera;
+use crate::select::{Family, Needs, SelectOptions, Selector};
+use crate::sets::IndexSets;
+use crate::terrain::{Streamer, Terrain};
+
+/// A terrain, ready to be drawn in any mode.
+pub struct Scene {
+    context: Rc<Context>,
+    legacy: bool,
+    terrain: Terrain,
+    streamer: Streamer,
+    needs: Needs,
+    selector: Selector,
+    geometry: Geometry,
+    programs: Programs,
+    drape: Option<Drape>,
+    picture: Option<Rc<Target>>,
+    distances: Option<Rc<Target>>,
+}
+
+impl Scene {
+    /// Tiles, sets and shaders go to the GPU when a frame first needs them.
+    pub fn new(
+        facade: &impl Facade,
+        terrain: Terrain,
+        sets: Arc<IndexSets>,
+        options: SceneOptions,
+    ) -> Result<Self, RenderError> {
+        let context = facade.get_context().clone();
+        // Clip control is the latest of what the fast path uses.
+        let legacy = options.legacy_gl || *context.get_opengl_version() < Version(Api::Gl, 4, 5);
+        Ok(Self {
+            streamer: Streamer::new(options.memory),
+            needs: Needs::default(),
+            selector: Selector::default(),
+            geometry: Geometry::new(&context, &terrain, sets, options.memory, legacy)?,
+            programs: Programs::new(&context, legacy),
+            drape: options.drape.map(|image| Drape::new(&context, image)).transpose()?,
+            picture: None,
+            distances: None,
+            context,
+            legacy,
+            terrain,
+        })
+    }
+
+    /// The terrain, with the tiles that are loaded now.
+    pub fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    /// See [`Terrain::set_height_scale`].
+    pub fn set_height_scale(&mut self, height: f64) -> Result<(), RenderError> {
+        Ok(self.terrain.set_height_scale(height)?)
+    }
+
+    /// See [`Terrain::edit`]. The next frame uploads the tiles that changed.
+    pub fn edit(&mut self, origin: [u32; 2], size: [u32; 2], heights: &[f32]) -> Result<(), RenderError> {
+        Ok(self.terrain.edit(origin, size, heights)?)
+    }
+
+    /// Draws another terrain from now on, such as this one with fitted sets. The drape stays.
+    pub fn set_terrain(&mut self, terrain: Terrain) {
+        self.streamer = Streamer::new(self.streamer.budget());
+        self.terrain = terrain;
+    }
+
+    /// The table of shared sets.
+    pub fn sets(&self) -> &Arc<IndexSets> {
+        &self.geometry.sets
+    }
+
+    /// Draws from another table of shared sets from now on.
+    pub fn set_sets(&mut self, sets: Arc<IndexSets>) {
+        self.geometry.set_sets(sets);
+    }
+
+    /// Waits until every tile that a pose needs is loaded and on the GPU, so that its frame is the same every time.
+    pub fn prepare(&mut self, camera: &Camera, settings: &Settings) -> Result<(), RenderError> {
+        let (options, camera) = (self.select_options(settings), settings.frozen.as_ref().unwrap_or(camera));
+        let selector = &mut self.selector;
+        self.streamer.complete(&mut self.terrain, |terrain, needs| {
+            needs.include(selector.select(terrain, camera, &options)?.needs());
+            Ok(())
+        })?;
+        self.geometry.preload(&self.terrain, selector.select(&self.terrain, camera, &options)?, settings.mode)
+    }
+
+    /// Draws a frame into the scene's own picture, from the tiles that are loaded. It waits for neither disk nor GPU.
+    pub fn draw(&mut self, camera: &Camera, settings: &Settings) -> Result<FrameStats, RenderError> {
+        let target =
+            Target::sized(&mut self.picture, &self.context, UncompressedFloatFormat::U8U8U8U8, camera.viewport())?;
+        let mut surface = target.surface(&self.context)?;
+        surface.clear_color_srgb_and_depth((0.0, 0.0, 0.0, 1.0), 0.0);
+        self.draw_onto(&mut surface, camera, settings, self.own_depth())
+    }
+
+    /// Draws a frame onto a surface of the caller's, which has the camera's size and a depth buffer, and which it does
+    /// not clear. What the caller draws with the same `depth` hides the terrain, and is hidden by it.
+    pub fn draw_onto(
+        &mut self,
+        surface: &mut impl Surface,
+        camera: &Camera,
+        settings: &Settings,
+        depth: Depth,
+    ) -> Result<FrameStats, RenderError> {
+        if !depth.is_valid() {
+            return Err(RenderError::Invalid("the near plane must be above 0, and the far plane beyond it"));
+        }
+        let mut stats = FrameStats { complete: true, ..FrameStats::default() };
+        let projection = Projection::new(&self.terrain, camera, depth, !self.legacy);
+        self.needs.clear();
+        self.stage(camera, settings, &projection, &mut stats)?;
+        stats.draw_calls += self.draw_bare(surface, &projection)?;
+        stats.draw_calls += self.draw_overlays(surface, settings, &projection)?;
+        self.streamer.update(&mut self.terrain, &self.needs)?;
+        stats.over_budget = self.streamer.is_over_budget();
+        Ok(stats)
+    }
+
+    /// Each pixel's distance to the terrain along the view axis, top row first, and 0 where there is none. It draws the
+    /// triangles that [`Self::draw`] does.
+    pub fn draw_depth(&mut self, camera: &Camera, settings: &Settings) -> Result<Vec<f32>, RenderError> {
+        let target =
+            Target::sized(&mut self.distances, &self.context, UncompressedFloatFormat::F32, camera.viewport())?;
+        let mut surface = target.surface(&self.context)?;
+        surface.clear_color_srgb_and_depth((0.0, 0.0, 0.0, 0.0), 0.0);
+        let projection = Projection::new(&self.terrain, camera, self.own_depth(), !self.legacy);
+        self.stage(camera, settings, &projection, &mut FrameStats::default())?;
+        let program = self.programs.get(Shader::Distance)?;
+        self.geometry.draw(&mut surface, &program, &projection, &projection.parameters())?;
+        Ok(target.read())
+    }
+
+    /// Waits until the GPU has drawn all that it was given.
+    pub fn finish(&self) {
+        self.context.finish();
+    }
+
+    /// Stretches the last picture over a surface, such as a window's frame.
+    pub fn present(&self, surface: &impl Surface) {
+        if let Some(picture) = &self.picture {
+            picture.colour.as_surface().fill(surface, MagnifySamplerFilter::Linear);
+        }
+    }
+
+    /// The last picture. It has no pixels before the first [`Self::draw`].
+    pub fn read_picture(&self) -> RgbaImage {
+        let image = self.picture.as_ref().and_then(|picture| {
+            let bytes = picture.read::<(u8, u8, u8, u8)>().into_iter().flat_map(<[u8; 4]>::from).collect();
+            RgbaImage::from_raw(picture.colour.width(), picture.colour.height(), bytes)
+        });
+        image.unwrap_or_default()
+    }
+
+    fn own_depth(&self) -> Depth {
+        let [east, south] = self.terrain.scale().spacing;
+        Depth::Reversed { near: 1e-3 * east.min(south) }
+    }
+
+    fn select_options(&self, settings: &Settings) -> SelectOptions {
+        let family = if settings.mode == Mode::Fitted { Family::Fitted } else { Family::Shared(self.sets().config()) };
+        SelectOptions { family, pixel_error: settings.pixel_error, occlusion: settings.occlusion, detail_pixels: None }
+    }
+
+    fn stage(
+        &mut self,
+        camera: &Camera,
+        settings: &Settings,
+        projection: &Projection,
+        stats: &mut FrameStats,
+    ) -> Result<(), RenderError> {
+        let (options, start) = (self.select_options(settings), Instant::now());
+        let list = self.selector.select(&self.terrain, settings.frozen.as_ref().unwrap_or(camera), &options)?;
+        stats.select += start.elapsed();
+        stats.complete &= list.is_complete();
+        self.needs.include(list.needs());
+        self.geometry.stage(&self.terrain, list, settings.mode, projection, stats)
+    }
+
+    fn draw_bare(&mut self, surface: &mut impl Surface, projection: &Projection) -> Result<u64, RenderError> {
+        let drape =
+            self.drape.take().map_or_else(|| Drape::new(&self.context, drape::hillshade(&self.terrain)?), Ok)?;
+        let uniforms = uniform! { drape: self.drape.insert(drape).trilinear() };
+        let program = self.programs.get(Shader::Bare)?;
+        self.geometry.draw(surface, &program, &Both(projection, &uniforms), &projection.parameters())
+    }
+
+    fn draw_overlays(
+        &mut self,
+        surface: &mut impl Surface,
+        settings: &Settings,
+        projection: &Projection,
+    ) -> Result<u64, RenderError> {
+        let Settings { wireframe, show_levels, show_stitches, .. } = *settings;
+        let mut calls = 0;
+        for (wanted, polygon_mode) in
+            [(show_levels || show_stitches, PolygonMode::Fill), (wireframe, PolygonMode::Line)]
+        {
+            if wanted {
+                let lines = polygon_mode == PolygonMode::Line;
+                let uniforms = uniform! { nudge: projection.nudge(), lines: lines, show_levels: show_levels, show_stitches: show_stitches };
+                let parameters = DrawParameters { polygon_mode, ..projection.overlay_parameters() };
+                let program = self.programs.get(Shader::Overlay)?;
+                calls += self.geometry.draw(surface, &program, &Both(projection, &uniforms), &parameters)?;
+            }
+        }
+        Ok(calls)
+    }
+}

@@ -1,0 +1,157 @@
+//! What a scene is made with, what each frame is drawn with, and what a frame reports.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use image::RgbaImage;
+
+use super::RenderError;
+use crate::camera::Camera;
+use crate::terrain::DEFAULT_MEMORY;
+
+/// Where a block's indices come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// The shared set for its level and its four edge deltas.
+    Baked,
+    /// Built and uploaded for every visible block in every frame.
+    Dynamic,
+    /// Built and uploaded when the block's level or deltas change.
+    Cached,
+    /// Sets fitted to this terrain's own shape.
+    Fitted,
+}
+
+impl Mode {
+    /// Every mode.
+    pub const ALL: [Self; 4] = [Self::Baked, Self::Dynamic, Self::Cached, Self::Fitted];
+
+    /// The name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Baked => "baked",
+            Self::Dynamic => "dynamic",
+            Self::Cached => "cached",
+            Self::Fitted => "fitted",
+        }
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Mode {
+    type Err = RenderError;
+
+    fn from_str(name: &str) -> Result<Self, RenderError> {
+        let mode = Self::ALL.into_iter().find(|mode| mode.name().eq_ignore_ascii_case(name.trim()));
+        mode.ok_or(RenderError::Invalid("the modes are baked, dynamic, cached and fitted"))
+    }
+}
+
+/// What a scene keeps for its whole life.
+#[derive(Debug, Clone)]
+pub struct SceneOptions {
+    /// An image to lay over the whole map, top row north.
+    pub drape: Option<RgbaImage>,
+    /// The bytes that a pack's tiles may take, on the CPU and the GPU together.
+    pub memory: usize,
+    /// Use only what OpenGL 3.3 has, even where there is more: one call a block, and no clip control.
+    pub legacy_gl: bool,
+}
+
+impl Default for SceneOptions {
+    fn default() -> Self {
+        Self { drape: None, memory: DEFAULT_MEMORY, legacy_gl: false }
+    }
+}
+
+/// Where the sun is, in degrees.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Sun {
+    /// Clockwise from north.
+    pub azimuth: f32,
+    /// Above the horizon.
+    pub elevation: f32,
+}
+
+impl Default for Sun {
+    fn default() -> Self {
+        Self { azimuth: 235.0, elevation: 28.0 }
+    }
+}
+
+/// How to draw one frame.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Settings {
+    /// Where the indices come from.
+    pub mode: Mode,
+    /// How far, in pixels, the drawn surface may lie from the true one.
+    pub pixel_error: f32,
+    /// Leave out terrain that nearer terrain hides.
+    pub occlusion: bool,
+    /// The terrain alone under one unlit trilinear texture.
+    pub bare: bool,
+    /// Draw the triangles' edges.
+    pub wireframe: bool,
+    /// Tint each block by how coarse it is.
+    pub show_levels: bool,
+    /// Mark the edges that are stitched to a coarser neighbour.
+    pub show_stitches: bool,
+    /// The water's height in world units, if there is water.
+    pub water_level: Option<f64>,
+    /// Where the light comes from.
+    pub sun: Sun,
+    /// Smooth the edges.
+    pub antialias: bool,
+    /// Seconds, for the ripples.
+    pub time: f32,
+    /// Select for this camera instead, to look at the culling from outside.
+    pub frozen: Option<Camera>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            mode: Mode::Baked,
+            pixel_error: 1.0,
+            occlusion: true,
+            bare: false,
+            wireframe: false,
+            show_levels: false,
+            show_stitches: false,
+            water_level: None,
+            sun: Sun::default(),
+            antialias: true,
+            time: 0.0,
+            frozen: None,
+        }
+    }
+}
+
+/// What one frame took, over all its passes.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct FrameStats {
+    /// CPU time for culling and choosing levels.
+    pub select: Duration,
+    /// CPU time to find the indices, or to build and upload them.
+    pub index: Duration,
+    /// Terrain triangles submitted.
+    pub triangles: u64,
+    /// Index ranges drawn.
+    pub blocks: u64,
+    /// OpenGL calls that drew terrain.
+    pub draw_calls: u64,
+    /// Indices sent to the GPU.
+    pub index_upload_bytes: u64,
+    /// Indices that the mode keeps on the GPU.
+    pub index_memory_bytes: u64,
+    /// False if some terrain was coarser than asked, because its tiles were not loaded.
+    pub complete: bool,
+    /// Whether the frame needs more tiles than the memory budget holds, and so will not become complete.
+    pub over_budget: bool,
+}

@@ -1,0 +1,47 @@
+//! A picture to draw into, with a float depth buffer.
+
+use std::rc::Rc;
+
+use glium::backend::Context;
+use glium::framebuffer::{DepthRenderBuffer, SimpleFrameBuffer};
+use glium::texture::{DepthFormat, MipmapsOption, PixelValue, Texture2dDataSink, UncompressedFloatFormat};
+use glium::{Rect, Texture2d};
+
+use super::RenderError;
+
+pub(super) struct Target {
+    pub colour: Texture2d,
+    depth: DepthRenderBuffer,
+}
+
+impl Target {
+    /// The target in `kept` if it has this size, or else a new one, which replaces it.
+    pub fn sized(
+        kept: &mut Option<Rc<Self>>,
+        context: &Rc<Context>,
+        format: UncompressedFloatFormat,
+        [width, height]: [u32; 2],
+    ) -> Result<Rc<Self>, RenderError> {
+        if let Some(target) = kept.take().filter(|target| target.colour.dimensions() == (width, height)) {
+            return Ok(kept.insert(target).clone());
+        }
+        let colour = Texture2d::empty_with_format(context, format, MipmapsOption::NoMipmap, width, height)?;
+        let depth = DepthRenderBuffer::new(context, DepthFormat::F32, width, height)?;
+        Ok(kept.insert(Rc::new(Self { colour, depth })).clone())
+    }
+
+    pub fn surface(&self, context: &Rc<Context>) -> Result<SimpleFrameBuffer<'_>, RenderError> {
+        Ok(SimpleFrameBuffer::with_depth_buffer(context, &self.colour, &self.depth)?)
+    }
+
+    /// The pixels, top row first.
+    pub fn read<P: PixelValue>(&self) -> Vec<P>
+    where
+        Vec<Vec<P>>: Texture2dDataSink<P>,
+    {
+        let (width, height) = self.colour.dimensions();
+        let image = self.colour.main_level().first_layer().into_image(None).expect("it is no cube map");
+        let rows: Vec<Vec<P>> = image.raw_read(&Rect { left: 0, bottom: 0, width, height });
+        rows.into_iter().rev().flatten().collect()
+    }
+}
