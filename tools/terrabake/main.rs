@@ -4,6 +4,7 @@
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
 mod bake;
+mod comparison;
 mod completions;
 mod export;
 mod info;
@@ -11,6 +12,7 @@ mod map_flags;
 mod output;
 mod progress;
 mod set_flags;
+mod statistics;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -20,7 +20,9 @@ pub(super) fn open(
         // Both edges are stored, so the side is odd. That also exposes downloads cut at a power of two.
         _ if side * side * 2 == length && side % 2 == 1 && side > 1 => checked_size(side, side)?,
         _ => {
-            return Err(Fault::damaged(format!("{length} bytes is no whole tile, such as 1201 or 3601 samples square")));
+            return Err(Fault::damaged(format!(
+                "{length} bytes is no whole tile, such as 1201 or 3601 samples square"
+            )));
         }
     };
     let [across, down] = size.map(|side| 1.0 / f64::from(side - 1));

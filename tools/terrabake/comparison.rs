@@ -1,0 +1,208 @@
+//! From the frames of each mode along one path to summaries and a verdict.
+
+use std::time::Duration;
+
+use serde::{Serialize, Serializer};
+use terrabake::render::{FrameStats, Mode};
+
+use crate::output;
+use crate::statistics::{Estimate, Spread};
+
+/// One timed frame.
+#[derive(Debug, Clone)]
+pub struct Frame {
+    pub time: Duration,
+    pub stats: FrameStats,
+}
+
+/// What one mode's frames came to.
+#[derive(Debug, Clone, Serialize)]
+pub struct Summary {
+    #[serde(serialize_with = "by_name")]
+    pub mode: Mode,
+    pub frame_ms: Spread,
+    pub select_ms: Spread,
+    pub index_ms: Spread,
+    pub triangles: Spread,
+    pub draw_calls: Spread,
+    pub index_upload_bytes: Spread,
+    /// The most in any frame.
+    pub index_memory_bytes: u64,
+    /// The share of frames that had every tile they wanted.
+    pub full_quality: f64,
+    /// The largest ratio of a frame's time to the median of the ten frames around it.
+    pub worst_stall: f64,
+    pub each_frame_ms: Vec<f64>,
+    #[serde(skip)]
+    each_index_ms: Vec<f64>,
+}
+
+impl Summary {
+    pub fn new(mode: Mode, frames: &[Frame]) -> Self {
+        let series = |value: fn(&Frame) -> f64| frames.iter().map(value).collect::<Vec<_>>();
+        let each_frame_ms = series(|frame| milliseconds(frame.time));
+        let each_index_ms = series(|frame| milliseconds(frame.stats.index));
+        Self {
+            mode,
+            frame_ms: Spread::of(&each_frame_ms),
+            select_ms: Spread::of(&series(|frame| milliseconds(frame.stats.select))),
+            index_ms: Spread::of(&each_index_ms),
+            triangles: Spread::of(&series(|frame| frame.stats.triangles as f64)),
+            draw_calls: Spread::of(&series(|frame| frame.stats.draw_calls as f64)),
+            index_upload_bytes: Spread::of(&series(|frame| frame.stats.index_upload_bytes as f64)),
+            index_memory_bytes: frames.iter().map(|frame| frame.stats.index_memory_bytes).max().unwrap_or(0),
+            full_quality: Spread::of(&series(|frame| f64::from(frame.stats.complete))).mean,
+            worst_stall: worst_stall(&each_frame_ms),
+            each_frame_ms,
+            each_index_ms,
+        }
+    }
+}
+
+/// What a mode saves in each frame against a rival.
+#[derive(Debug, Clone, Serialize)]
+pub struct Trade {
+    #[serde(serialize_with = "by_name")]
+    pub mode: Mode,
+    #[serde(serialize_with = "by_name")]
+    pub rival: Mode,
+    pub frame_ms_saved: Estimate,
+    pub index_ms_saved: Estimate,
+    pub sentence: String,
+}
+
+impl Trade {
+    pub fn new(ours: &Summary, theirs: &Summary) -> Self {
+        let (mode, rival) = (ours.mode, theirs.mode);
+        let frame_ms_saved = Estimate::saving(&ours.each_frame_ms, &theirs.each_frame_ms);
+        let index_ms_saved = Estimate::saving(&ours.each_index_ms, &theirs.each_index_ms);
+        let [our_memory, their_memory] = [ours, theirs].map(|summary| output::bytes(summary.index_memory_bytes));
+        let gain = if mode == Mode::Fitted {
+            format!("draws {:.0}% as many triangles", 100.0 * ours.triangles.mean / theirs.triangles.mean.max(1.0))
+        } else {
+            let uploads = output::bytes((theirs.index_upload_bytes.mean - ours.index_upload_bytes.mean) as u64);
+            format!("in each frame saves {uploads} of uploads and {} of index time", index_ms_saved.describe_ms())
+        };
+        let ratio = theirs.frame_ms.mean / ours.frame_ms.mean;
+        let outcome = match (frame_ms_saved.is_measurable(), frame_ms_saved.mean > 0.0) {
+            (false, _) => format!("whole frames show no measurable difference, at {}", frame_ms_saved.describe_ms()),
+            (true, true) => format!("whole frames are {} shorter, {ratio:.2}x as fast", frame_ms_saved.describe_ms()),
+            (true, false) => {
+                format!("whole frames are {} longer, {ratio:.2}x as fast", frame_ms_saved.negated().describe_ms())
+            }
+        };
+        let subject = match mode {
+            Mode::Baked => "Baking",
+            Mode::Fitted => "Fitting",
+            _ => "Caching",
+        };
+        let sentence = format!(
+            "{subject} costs {our_memory} of index memory where {rival} takes {their_memory}, and {gain}; {outcome}."
+        );
+        Self { mode, rival, frame_ms_saved, index_ms_saved, sentence }
+    }
+}
+
+/// Several modes over the same poses.
+#[derive(Debug, Clone, Serialize)]
+pub struct Comparison {
+    pub modes: Vec<Summary>,
+    /// The most telling one comes last.
+    pub trades: Vec<Trade>,
+    /// The last trade's sentence, or a lone mode's frame time.
+    pub verdict: String,
+}
+
+impl Comparison {
+    /// Frame `i` of every mode must show the same pose.
+    pub fn new(flights: &[(Mode, Vec<Frame>)]) -> Self {
+        let modes: Vec<Summary> = flights.iter().map(|(mode, frames)| Summary::new(*mode, frames)).collect();
+        let find = |mode| modes.iter().find(|summary| summary.mode == mode);
+        let trade = |mode, rival| Some(Trade::new(find(mode)?, find(rival)?));
+        let trades = [
+            [Mode::Baked, Mode::Dynamic, Mode::Cached].into_iter().find_map(|rival| trade(Mode::Fitted, rival)),
+            trade(Mode::Baked, Mode::Cached),
+            trade(Mode::Baked, Mode::Dynamic).or_else(|| trade(Mode::Cached, Mode::Dynamic)),
+        ];
+        let trades: Vec<Trade> = trades.into_iter().flatten().collect();
+        let alone = |only: &Summary| {
+            let (time, memory) = (Estimate::of(&only.each_frame_ms), output::bytes(only.index_memory_bytes));
+            format!("A {} frame takes {}, with {memory} of index memory.", only.mode, time.describe_ms())
+        };
+        let verdict = trades.last().map(|trade| trade.sentence.clone()).or_else(|| modes.first().map(alone));
+        Self { verdict: verdict.unwrap_or_default(), modes, trades }
+    }
+
+    /// The sentences that lead up to the verdict.
+    pub fn other_findings(&self) -> Vec<&str> {
+        self.trades.iter().map(|trade| trade.sentence.as_str()).filter(|&sentence| sentence != self.verdict).collect()
+    }
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
+
+fn worst_stall(times: &[f64]) -> f64 {
+    let stall = |i: usize| {
+        let neighbours = [&times[i.saturating_sub(5)..i], &times[i + 1..times.len().min(i + 6)]].concat();
+        if neighbours.is_empty() { 1.0 } else { times[i] / Spread::of(&neighbours).median }
+    };
+    (0..times.len()).map(stall).fold(1.0, f64::max)
+}
+
+fn by_name<S: Serializer>(mode: &Mode, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(mode)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Sixty frames whose cost grows along the path, plus `extra` microseconds.
+    fn flight(mode: Mode, extra: impl Fn(u64) -> u64) -> (Mode, Vec<Frame>) {
+        let (index, index_upload_bytes, index_memory_bytes) =
+            if mode == Mode::Baked { (1, 0, 5_000_000) } else { (51, 300_000, 600_000) };
+        let index = Duration::from_micros(index);
+        let stats = FrameStats { index, index_upload_bytes, index_memory_bytes, ..Default::default() };
+        let frame = |i| Frame { time: Duration::from_micros(5_050 + 100 * i + extra(i)), stats };
+        (mode, (0..60).map(frame).collect())
+    }
+
+    #[test]
+    fn a_steady_saving_shows_though_the_view_varies_far_more() {
+        assert_eq!(
+            Comparison::new(&[flight(Mode::Dynamic, |_| 400), flight(Mode::Baked, |_| 0)]).verdict,
+            "Baking costs 5.00 MB of index memory where dynamic takes 600.00 kB, and in each frame saves 300.00 kB of \
+             uploads and 50.0 µs (95% CI 50.0 to 50.0) of index time; whole frames are 0.40 ms (95% CI 0.40 to 0.40) \
+             shorter, 1.05x as fast."
+        );
+    }
+
+    #[test]
+    fn a_loss_is_called_a_loss() {
+        let verdict = Comparison::new(&[flight(Mode::Baked, |_| 400), flight(Mode::Cached, |_| 0)]).verdict;
+        assert!(verdict.ends_with("0.40 ms (95% CI 0.40 to 0.40) longer, 0.95x as fast."), "{verdict}");
+    }
+
+    #[test]
+    fn one_slow_stretch_is_no_measurable_difference() {
+        let disturbed = flight(Mode::Dynamic, |i| if i < 10 { 3_000 } else { 0 });
+        let verdict = Comparison::new(&[flight(Mode::Baked, |_| 0), disturbed]).verdict;
+        assert!(verdict.contains("no measurable difference"), "{verdict}");
+    }
+
+    #[test]
+    fn the_verdict_is_about_baking_against_rebuilding() {
+        let comparison = Comparison::new(&Mode::ALL.map(|mode| flight(mode, |_| 0)));
+        assert!(comparison.verdict.starts_with("Baking") && comparison.verdict.contains("dynamic"));
+        assert_eq!(comparison.other_findings().len(), 2);
+        assert!(Comparison::new(&[flight(Mode::Baked, |_| 0)]).verdict.starts_with("A baked frame takes 8.00 ms"));
+    }
+
+    #[test]
+    fn a_stall_is_measured_against_its_neighbours() {
+        assert_eq!(worst_stall(&[2.0, 2.0, 6.0, 2.0, 2.0]), 3.0);
+        assert_eq!(worst_stall(&[2.0]), 1.0);
+    }
+}
