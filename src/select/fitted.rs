@@ -62,7 +62,7 @@ fn meet(tree: &mut Tree, pair: [usize; 2], axis: usize, edge: Node, seams: &mut 
     let slivers = match steps {
         [Some(a), Some(b)] if a != b => tree.lookup.sets(owner).map(|sets| sets.seam(edge, axis, [a, b])),
         // The side that is split has a corner in the middle of the edge, so the leaf's border must get one too.
-        [Some(step), None] | [None, Some(step)] => {
+        [Some(step), None] | [None, Some(step)] if edge.origin[axis] + edge.cells() / 2 < tree.layout.cells[axis] => {
             tree.lookup.sets(owner).and_then(|sets| sets.missing_middle(edge, axis, step))
         }
         _ => None,

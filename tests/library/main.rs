@@ -1,3 +1,6 @@
 //! The library, without OpenGL.
 
+mod selection;
 mod set_file;
+#[path = "../support/mod.rs"]
+mod support;

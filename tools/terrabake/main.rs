@@ -10,6 +10,7 @@ mod export;
 mod info;
 mod map_flags;
 mod output;
+mod pack;
 mod progress;
 mod set_flags;
 mod statistics;
@@ -43,6 +44,7 @@ struct Cli {
 enum Command {
     Bake(bake::Args),
     Info(info::Args),
+    Pack(pack::Args),
     Export(export::Args),
     Completions(completions::Args),
 }
@@ -51,6 +53,7 @@ fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Bake(args) => bake::run(args),
         Command::Info(args) => info::run(args),
+        Command::Pack(args) => pack::run(args),
         Command::Export(args) => export::run(args),
         Command::Completions(args) => completions::run(args),
     }

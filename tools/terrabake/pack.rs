@@ -1,0 +1,47 @@
+//! `terrabake pack`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use terrabake::terrain::{self, PackInfo, Progress};
+
+use crate::map_flags::MapFlags;
+use crate::{output, progress};
+
+const EXAMPLES: &str = "Examples:
+  terrabake pack N42E001.hgt --output andorra.tbt
+  terrabake pack heights.png --spacing 160 --height-scale 0.1 --output heights.tbt
+  terrabake pack srtm-tiles/ --output alps.tbt";
+
+/// Fit index sets to one terrain, and store them with its heights in tiles that stream
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A heightmap, several tiles of one grid, or a folder of them
+    #[arg(required = true, value_name = "MAP")]
+    maps: Vec<PathBuf>,
+    /// Where to write the pack
+    #[arg(short, long, value_name = "FILE.tbt")]
+    output: PathBuf,
+    #[command(flatten)]
+    map: MapFlags,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let (start, bar) = (Instant::now(), progress::bar("Packing", 1));
+    terrain::pack(&args.maps, &args.map.options(), &args.output, |Progress { done, total }| {
+        bar.set_length(total);
+        bar.set_position(done);
+    })?;
+    bar.finish_and_clear();
+    let PackInfo { size: [width, height], survey, bytes, .. } = PackInfo::read(&args.output)?;
+    survey.notes.iter().for_each(output::note);
+    output::print(format_args!(
+        "Packed {width} x {height} samples in {:.1} s: {}, {:.1} bytes a sample\nWrote {}",
+        start.elapsed().as_secs_f64(),
+        output::bytes(bytes),
+        bytes as f64 / (f64::from(width) * f64::from(height)),
+        args.output.display(),
+    ))
+}
