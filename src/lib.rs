@@ -5,6 +5,7 @@ mod binary;
 pub mod camera;
 mod fit;
 pub mod heightmap;
+pub mod mesh;
 #[cfg(feature = "render")]
 pub mod render;
 pub mod select;

@@ -5,6 +5,7 @@
 use std::collections::BinaryHeap;
 
 use super::delaunay::{Delaunay, Point};
+use super::deviation::largest_miss;
 use super::raster::{Facet, round_up};
 
 /// The samples of a rectangle that may become vertices: every 2^`level`-th, and those on the far sides.
@@ -41,6 +42,8 @@ pub(crate) struct Greedy<'a> {
     /// An error's bits above a triangle's number. Entries for triangles that have changed since are skipped.
     queue: BinaryHeap<u64>,
     points: Vec<Point>,
+    /// Errors up to this are of no interest.
+    floor: f32,
 }
 
 impl<'a> Greedy<'a> {
@@ -54,7 +57,13 @@ impl<'a> Greedy<'a> {
             unscanned: vec![0, 1],
             queue: BinaryHeap::new(),
             points: Vec::new(),
+            floor: 0.0,
         }
+    }
+
+    /// Takes errors up to `floor` as 0, which saves time if no finer limit will be asked for.
+    pub fn down_to(self, floor: f32) -> Self {
+        Self { floor, ..self }
     }
 
     pub fn triangles(&self) -> &[[Point; 3]] {
@@ -101,9 +110,9 @@ impl<'a> Greedy<'a> {
 
     fn worst_triangle(&mut self) -> Option<(u32, f32, Point)> {
         while let Some(triangle) = self.unscanned.pop() {
-            let (error, point) = scan(&self.lattice, self.mesh.triangles()[triangle as usize]);
+            let (error, point) = scan(&self.lattice, self.mesh.triangles()[triangle as usize], self.floor);
             self.worst[triangle as usize] = Some((error, point));
-            if error > 0.0 {
+            if error > self.floor {
                 self.queue.push(u64::from(error.to_bits()) << 32 | u64::from(triangle));
             }
         }
@@ -119,13 +128,13 @@ impl<'a> Greedy<'a> {
     }
 }
 
-/// The inner sample of the lattice that a triangle misses most.
-fn scan(lattice: &Lattice, corners: [Point; 3]) -> (f32, Point) {
+/// The inner sample of the lattice that a triangle misses most, if by more than `floor`.
+fn scan(lattice: &Lattice, corners: [Point; 3], floor: f32) -> (f32, Point) {
     let level = lattice.level;
     let facet = Facet::new(corners, |corner| lattice.height_at(corner));
     let [last_column, last_row] = lattice.cells.map(|cells| steps_to(cells, level) - 1);
     let (per_step, rise) = (1.0 / f64::from(1 << level), facet.slope[0] * (1 << level) as f32);
-    let mut worst = (0.0, corners[0]);
+    let mut worst = (floor, corners[0]);
     for row in steps_to(*facet.rows().start(), level).max(1)..(facet.rows().end() >> level).min(last_row) + 1 {
         let z = row << level;
         let [enter, leave] = facet.span(z);
@@ -135,6 +144,10 @@ fn scan(lattice: &Lattice, corners: [Point; 3]) -> (f32, Point) {
         }
         let start = facet.height_at([f64::from(first << level), f64::from(z)]);
         let samples = &lattice.values[row as usize * lattice.pitch..][first as usize..=last as usize];
+        // Most long rows hold nothing worse, and that is found several samples at a time.
+        if samples.len() >= 16 && largest_miss(samples, start, rise) <= worst.0 {
+            continue;
+        }
         for (offset, &height) in (0..).zip(samples) {
             let error = (height - (start + rise * offset as f32)).abs();
             // Rounding can make a triangle seem to miss its own corner.

@@ -4,4 +4,5 @@
 
 mod bake;
 mod help;
+mod mesh;
 mod sandbox;

@@ -1,0 +1,87 @@
+//! `export MAP --max-error E --output FILE.glb`
+
+use serde_json::Value;
+use terrabake::heightmap::MapOptions;
+use terrabake::mesh::Mesh;
+use terrabake::terrain::{Terrain, pack};
+
+use crate::sandbox::Sandbox;
+
+const EXPORT: &str = "export map.png --spacing 2x3 --height-scale 0.01 --max-error 0.2 --output map.glb";
+
+fn options() -> MapOptions {
+    MapOptions { spacing: Some([2.0, 3.0]), height_scale: Some(0.01), ..MapOptions::default() }
+}
+
+/// Large and rough enough to be fitted in several areas.
+fn sandbox_with_map() -> Sandbox {
+    let height = |x: u32, z: u32| 30000.0 + 9000.0 * (x as f32 / 23.0).sin() * (z as f32 / 31.0).cos();
+    let sandbox = Sandbox::new();
+    let map = image::ImageBuffer::from_fn(600, 300, |x, z| image::Luma([height(x, z) as u16]));
+    map.save(sandbox.path("map.png")).unwrap();
+    sandbox
+}
+
+/// The values of an accessor, as glTF lays them out.
+fn read<const N: usize>(description: &Value, data: &[u8], accessor: &Value) -> Vec<[u32; N]> {
+    let number = |value: &Value| value.as_u64().map(|number| number as usize);
+    let accessor = &description["accessors"][number(accessor).unwrap()];
+    let view = &description["bufferViews"][number(&accessor["bufferView"]).unwrap()];
+    let start = number(&view["byteOffset"]).unwrap_or(0) + number(&accessor["byteOffset"]).unwrap_or(0);
+    let stride = number(&view["byteStride"]).unwrap_or(4 * N);
+    let element = |index: usize| std::array::from_fn(|part| word(data, start + index * stride + 4 * part));
+    (0..number(&accessor["count"]).unwrap()).map(element).collect()
+}
+
+fn word(bytes: &[u8], offset: usize) -> u32 {
+    u32::from_le_bytes(bytes[offset..][..4].try_into().unwrap())
+}
+
+#[test]
+fn the_file_holds_the_mesh_that_the_library_fits() {
+    let sandbox = sandbox_with_map();
+    let printed = sandbox.succeeds(EXPORT);
+    let mesh = Mesh::fit(&Terrain::open(&[sandbox.path("map.png")], &options()).unwrap(), 0.2, |_| ()).unwrap();
+    assert!(printed.starts_with(&format!("Wrote {} triangles", mesh.triangles.len())), "{printed}");
+
+    let file = sandbox.read("map.glb");
+    assert_eq!((&file[..4], word(&file, 8) as usize), (&b"glTF"[..], file.len()));
+    let (description, rest) = file[20..].split_at(word(&file, 12) as usize);
+    let (description, data): (Value, _) = (serde_json::from_slice(description).unwrap(), &rest[8..]);
+    let primitive = &description["meshes"][0]["primitives"][0];
+    let (attributes, vertices) = (&primitive["attributes"], || mesh.vertices.iter());
+    assert!(vertices().map(|v| v.position.map(f32::to_bits)).eq(read(&description, data, &attributes["POSITION"])));
+    assert!(vertices().map(|v| v.normal.map(f32::to_bits)).eq(read(&description, data, &attributes["NORMAL"])));
+    assert!(vertices().map(|v| v.uv.map(f32::to_bits)).eq(read(&description, data, &attributes["TEXCOORD_0"])));
+    assert!(read::<1>(&description, data, &primitive["indices"]).as_flattened() == mesh.triangles.as_flattened());
+}
+
+#[test]
+fn the_bytes_are_the_same_on_any_number_of_threads_and_from_a_pack() {
+    let sandbox = sandbox_with_map();
+    pack(&[sandbox.path("map.png")], &options(), &sandbox.path("map.tbt"), |_| ()).unwrap();
+    sandbox.succeeds("export map.tbt --max-error 0.2 --output pack.glb");
+    for threads in ["1", "5"] {
+        assert!(sandbox.command(EXPORT).env("RAYON_NUM_THREADS", threads).output().unwrap().status.success());
+        assert!(sandbox.read("map.glb") == sandbox.read("pack.glb"));
+    }
+}
+
+#[test]
+fn mistakes_are_named_and_the_old_file_stays() {
+    let sandbox = sandbox_with_map();
+    sandbox.write("old.glb", "old");
+    for (status, arguments, cause) in [
+        (2, "map.png --output old.glb", "--max-error"),
+        (2, "map.png --max-error -1 --output old.glb", "0 or more"),
+        (2, "map.png --max-error nan --output old.glb", "0 or more"),
+        (2, "map.png --max-error 1 --output map.obj", "FILE.glb"),
+        (2, "old.glb --max-error 1 --output old.glb", "overwrite"),
+        (1, "absent.png --max-error 1 --output old.glb", "absent.png"),
+        (1, "map.png --max-error 1 --output absent/new.glb", "absent/new.glb"),
+    ] {
+        let message = sandbox.fails(status, &format!("export {arguments}"));
+        assert!(message.contains(cause), "{message}");
+    }
+    assert_eq!(sandbox.read("old.glb"), b"old");
+}
