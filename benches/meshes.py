@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Races `terrabake export` against pydelatin and pymartini at equal measured error.
 
-Every mesh is measured here, at every sample. terrabake is timed as a whole process, from reading the PNG to the .glb on
-the disk; the peers only from an array in memory to arrays in memory. Exits with 1 if a target is missed.
+Every mesh is measured here, at every sample. Each time begins with reading the PNG. terrabake's is its whole process,
+with normals, triangle order and the .glb on the disk; a peer's ends with its arrays in memory. Exits with 1 if a
+target is missed.
 
 Needs numba, numpy, pillow, pydelatin, pymartini and trimesh.
 """
@@ -132,13 +133,19 @@ def run_martini(heights: Heights, max_error: float, runs: int) -> Result:
     return result
 
 
-def race(args: argparse.Namespace, heights: Heights, max_error: float) -> list[str]:
+def read_map(args: argparse.Namespace) -> Heights:
+    return np.asarray(Image.open(args.map), np.float32) * np.float32(args.height_scale)
+
+
+def race(args: argparse.Namespace, heights: Heights, max_error: float, reading: float) -> list[str]:
     """Prints the rows for one error, and returns the targets missed."""
     ours, alone = (run_terrabake(args, heights, max_error, threads) for threads in (None, 1))
     peers = [run_delatin(heights, max_error, args.runs)]
     side = len(heights) - 1
     if heights.shape[0] == heights.shape[1] and side & (side - 1) == 0 and not args.no_martini:
         peers.append(run_martini(heights, max_error, args.runs))
+    for peer in peers:
+        peer.seconds += reading
     fewest = min(peer.triangles for peer in peers)
     for row in (ours, alone, *peers):
         print(
@@ -156,7 +163,7 @@ def race(args: argparse.Namespace, heights: Heights, max_error: float) -> list[s
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("terrabake", type=Path)
+    parser.add_argument("terrabake", help="the program")
     parser.add_argument("map", type=Path, help="a grey PNG")
     parser.add_argument("--height-scale", type=float, default=0.1)
     parser.add_argument("--errors", type=float, nargs="+", default=[2, 10, 50], help="in world units")
@@ -164,10 +171,11 @@ def main() -> None:
     parser.add_argument("--no-martini", action="store_true", help="skip its slow search for a setting")
     args = parser.parse_args()
     Image.MAX_IMAGE_PIXELS = None
-    heights = (np.asarray(Image.open(args.map)) * args.height_scale).astype(np.float32)
+    heights, reading = read_map(args), timed(lambda: read_map(args), args.runs)
+    print(f"Of each peer's time, {reading:.2f} s is reading the map.\n")
     print("| allowed | mesher | measured | triangles | to the fewest of the peers | seconds | speed to pydelatin |")
     print("|---|---|---|---|---|---|---|")
-    if missed := [target for max_error in args.errors for target in race(args, heights, max_error)]:
+    if missed := [target for max_error in args.errors for target in race(args, heights, max_error, reading)]:
         raise SystemExit(f"missed: {', '.join(missed)}")
 
 

@@ -3,10 +3,12 @@
 //! After Garland and Heckbert, "Fast Polygonal Approximation of Terrains and Height Fields" (1995).
 
 use std::collections::BinaryHeap;
+use std::hint::select_unpredictable;
 
 use super::delaunay::{Delaunay, Point};
 use super::deviation::largest_miss;
-use super::raster::{Facet, round_up};
+use super::raster::{Columns, Facet};
+use crate::terrain::patches::greater;
 
 /// The samples of a rectangle that may become vertices: every 2^`level`-th, and those on the far sides.
 #[derive(Clone, Copy)]
@@ -133,28 +135,59 @@ fn scan(lattice: &Lattice, corners: [Point; 3], floor: f32) -> (f32, Point) {
     let level = lattice.level;
     let facet = Facet::new(corners, |corner| lattice.height_at(corner));
     let [last_column, last_row] = lattice.cells.map(|cells| steps_to(cells, level) - 1);
-    let (per_step, rise) = (1.0 / f64::from(1 << level), facet.slope[0] * (1 << level) as f32);
-    let mut worst = (floor, corners[0]);
+    let (columns, rise) = (Columns::new(&facet, level), facet.slope[0] * (1 << level) as f32);
+    let run = |row: i32| {
+        let [first, last] = columns.in_row(row);
+        let (first, last) = (first.max(1), last.min(last_column));
+        let start = facet.height_at([first, row].map(|line| f64::from(line << level)));
+        let onward = &lattice.values[row as usize * lattice.pitch + first as usize..];
+        (first, Run { onward, length: last + 1 - first, start, rise })
+    };
+    // Only the worst row is searched sample by sample, which would otherwise take most of the time.
+    let (mut error, mut worst_row) = (floor, 0);
     for row in steps_to(*facet.rows().start(), level).max(1)..(facet.rows().end() >> level).min(last_row) + 1 {
-        let z = row << level;
-        let [enter, leave] = facet.span(z);
-        let (first, last) = (round_up(enter * per_step).max(1), ((leave * per_step) as i32).min(last_column));
-        if first > last {
-            continue;
-        }
-        let start = facet.height_at([f64::from(first << level), f64::from(z)]);
-        let samples = &lattice.values[row as usize * lattice.pitch..][first as usize..=last as usize];
-        // Most long rows hold nothing worse, and that is found several samples at a time.
-        if samples.len() >= 16 && largest_miss(samples, start, rise) <= worst.0 {
-            continue;
-        }
-        for (offset, &height) in (0..).zip(samples) {
-            let error = (height - (start + rise * offset as f32)).abs();
-            // Rounding can make a triangle seem to miss its own corner.
-            if error > worst.0 && !corners.contains(&[(first + offset) << level, z]) {
-                worst = (error, [(first + offset) << level, z]);
+        let miss = run(row).1.largest_miss();
+        worst_row = select_unpredictable(miss > error, row, worst_row);
+        error = greater(miss, error);
+    }
+    let worst = (error > floor).then(|| run(worst_row)).and_then(|(first, run)| {
+        let offset = (0..run.length).find(|&offset| run.miss(run.onward[offset as usize], offset as f32) == error)?;
+        Some([first + offset, worst_row].map(|line| line << level))
+    });
+    // Rounding can make a triangle seem to miss its own corner. If that is its worst, it misses nothing.
+    worst.filter(|point| !corners.contains(point)).map_or((floor, corners[0]), |point| (error, point))
+}
+
+/// The samples of one row under a triangle, and the triangle's line above them.
+struct Run<'a> {
+    /// Begins with them, and goes on to the end of the lattice.
+    onward: &'a [f32],
+    length: i32,
+    start: f32,
+    rise: f32,
+}
+
+impl Run<'_> {
+    fn miss(&self, height: f32, offset: f32) -> f32 {
+        (height - (self.start + self.rise * offset)).abs()
+    }
+
+    /// Most runs are short. Reading whole vectors and masking what lies beyond saves the branches for their ends.
+    #[inline(always)]
+    fn largest_miss(&self) -> f32 {
+        const LANES: usize = 8;
+        let Some(chunks) = self.onward.as_chunks::<LANES>().0.get(..(self.length.max(1) as usize).div_ceil(LANES))
+        else {
+            return largest_miss(&self.onward[..self.length.max(0) as usize], self.start, self.rise);
+        };
+        let (mut lanes, mut offsets) = ([0.0; LANES], std::array::from_fn::<f32, LANES, _>(|lane| lane as f32));
+        for chunk in chunks {
+            for lane in 0..LANES {
+                let miss = self.miss(chunk[lane], offsets[lane]);
+                lanes[lane] = greater(lanes[lane], if offsets[lane] < self.length as f32 { miss } else { 0.0 });
+                offsets[lane] += LANES as f32;
             }
         }
+        lanes.into_iter().fold(0.0, greater)
     }
-    worst
 }

@@ -9,7 +9,7 @@ use crate::terrain::{Terrain, TerrainError};
 /// The cells along an area's side, at least and at most.
 const SIDES: [u32; 2] = [256, 4096];
 /// How many patches that are too coarse an area should hold. Borders then add about 1% to the triangles.
-const ROUGH_PATCHES: u64 = 128;
+const ROUGH_PATCHES: u64 = 24;
 
 /// A rectangle of cells.
 #[derive(Debug, Clone, Copy)]
