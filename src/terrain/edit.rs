@@ -9,20 +9,24 @@ use super::{Terrain, TerrainError, check_heights, patches};
 impl Terrain {
     /// Replaces the raw heights of `size[0]` x `size[1]` samples from column and row `origin`, row by row.
     ///
-    /// On average the time follows the number of 256 x 256 tiles that the rectangle touches, not the map's size.
-    /// A terrain with fitted sets cannot be edited, as they would no longer fit.
+    /// The time follows the number of 256 x 256 tiles that the rectangle touches, not the map's size. Clones keep
+    /// their old heights. A terrain with fitted sets cannot be edited, as they would no longer fit.
+    ///
+    /// ```
+    /// # use terrabake::{heightmap::Scale, terrain::Terrain};
+    /// let mut terrain = Terrain::from_heights(&[0.0; 81], [9, 9], Scale { spacing: [10.0, 10.0], height: 2.0 })?;
+    /// let mut brush = terrain.heights([3, 3], [2, 2])?;
+    /// brush.iter_mut().for_each(|height| *height += 5.0);
+    /// terrain.edit([3, 3], [2, 2], &brush)?;
+    /// assert_eq!(terrain.height_at(35.0, 35.0)?, Some(10.0));
+    /// # Ok::<(), terrabake::terrain::TerrainError>(())
+    /// ```
     pub fn edit(&mut self, origin: [u32; 2], size: [u32; 2], heights: &[f32]) -> Result<(), TerrainError> {
         if self.is_fitted() {
             return Err(TerrainError::Invalid("a terrain with fitted sets cannot be edited"));
         }
-        if (0..2).any(|axis| u64::from(origin[axis]) + u64::from(size[axis]) > u64::from(self.size()[axis])) {
-            return Err(TerrainError::Invalid("the rectangle reaches beyond the map"));
-        }
         check_heights(heights, size)?;
-        if heights.is_empty() {
-            return Ok(());
-        }
-        let last = [0, 1].map(|axis| origin[axis] + size[axis] - 1);
+        let Some(last) = self.last_sample(origin, size)? else { return Ok(()) };
         for level in 0..=self.layout.top_level() {
             let moved = self.overwrite(level, origin, last, heights);
             // A vertex that moves tilts the cells on all its sides.
@@ -30,7 +34,7 @@ impl Terrain {
             if level + PATCH_BITS <= TILE_BITS {
                 tiles_between(first, last, 0).for_each(|fine| self.remeasure(level, fine.node()));
             } else {
-                self.update_large_patches(level, first, last, moved);
+                self.update_large_patches(level, first, last);
             }
         }
         Ok(())
@@ -73,23 +77,25 @@ impl Terrain {
         moved
     }
 
-    /// Patches wider than a tile are measured afresh only if a vertex of theirs has moved, which is as rare as they
-    /// are large. Otherwise their errors take in the changed tiles, and so stay true bounds.
-    fn update_large_patches(&mut self, level: u8, first: [u32; 2], last: [u32; 2], moved: bool) {
-        if !moved {
-            tiles_between(first, last, 0).for_each(|fine| self.widen(level, fine.node()));
-        }
+    /// A patch wider than a tile is measured afresh only if much of it has changed. Otherwise its error takes in the
+    /// changed cells, and so stays a true bound, though perhaps no longer the lowest.
+    fn update_large_patches(&mut self, level: u8, first: [u32; 2], last: [u32; 2]) {
         let (layout, bits) = (self.layout, level + PATCH_BITS);
         let along = |axis: usize| (first[axis] >> bits << bits..=last[axis]).step_by(1 << bits);
         for node in along(1).flat_map(|z| along(0).map(move |x| Node { bits, origin: [x, z] })) {
-            if moved {
+            let from = [0, 1].map(|axis| first[axis].max(node.origin[axis]));
+            let to = [0, 1].map(|axis| last[axis].min(node.origin[axis] + node.cells() - 1));
+            if 2 * tiles_between(from, to, 0).count() > layout.tiles_under(node, 0).count() {
                 self.remeasure(level, node);
+                continue;
             }
+            tiles_between(from, to, 0).for_each(|fine| self.widen(level, fine.node()));
             let children = (0..4).map(|quadrant| node.child(quadrant)).filter(|&child| layout.covers(child));
             let below: Vec<Patch> = children.map(|child| *self.patch_mut(level - 1, child.origin)).collect();
             let patch = self.patch_mut(level, node.origin);
             patch.low = below.iter().map(|child| child.low).fold(f32::INFINITY, f32::min);
             patch.high = below.iter().map(|child| child.high).fold(f32::NEG_INFINITY, f32::max);
+            patch.error = patch.error.min(patch.high - patch.low);
         }
     }
 
@@ -121,5 +127,68 @@ impl Terrain {
 
     fn tile_mut(&mut self, id: TileId) -> &mut Tile {
         Arc::make_mut(self.ground.get_mut(&id).expect("a terrain without a pack holds every tile"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::heightmap::Scale;
+
+    const SCALE: Scale = Scale { spacing: [1.0, 1.0], height: 1.0 };
+
+    fn bumps(count: u32, tallest: f32) -> Vec<f32> {
+        (0..count).map(|sample| tallest * (sample.wrapping_mul(0x9e37_79b9) >> 24) as f32 / 255.0).collect()
+    }
+
+    /// The first sample and the length of an edit, often at a tile's border, a coarse vertex or the outline.
+    fn span() -> impl Strategy<Value = (u32, u32)> {
+        let near_border = (0u32..9, 0u32..4).prop_map(|(half_tiles, before)| (128 * half_tiles).saturating_sub(before));
+        (prop_oneof![0u32..1100, near_border], prop_oneof![1u32..5, 1u32..60, 1u32..1100])
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
+
+        #[test]
+        fn an_edited_terrain_matches_one_built_afresh(
+            size in prop::sample::select(&[[2, 2], [9, 70], [257, 257], [258, 100], [530, 515], [1100, 260], [7, 1025]]),
+            edits in prop::collection::vec(([span(), span()], prop_oneof![Just(0.0), -500f32..500.0]), 1..6),
+        ) {
+            let mut heights = bumps(size[0] * size[1], 3.0);
+            let mut edited = Terrain::from_heights(&heights, size, SCALE).unwrap();
+            for (spans, tallest) in edits {
+                let origin = [0, 1].map(|axis| spans[axis].0.min(size[axis] - 1));
+                let area = [0, 1].map(|axis| spans[axis].1.min(size[axis] - origin[axis]));
+                let (brush, before) = (bumps(area[0] * area[1] + 1, tallest).split_off(1), edited.clone());
+                for (z, row) in (origin[1]..).zip(brush.chunks(area[0] as usize)) {
+                    heights[(z * size[0] + origin[0]) as usize..][..row.len()].copy_from_slice(row);
+                }
+                edited.edit(origin, area, &brush).unwrap();
+                prop_assert!(edited.heights(origin, area).unwrap() == brush);
+                for (id, afresh) in &Terrain::from_heights(&heights, size, SCALE).unwrap().ground {
+                    let (tile, old) = (&edited.ground[id], &before.ground[id]);
+                    prop_assert!(tile.heights == afresh.heights, "{id:?}");
+                    prop_assert!(tile.heights == old.heights || tile.stamp != old.stamp, "{id:?}");
+                    for (found, exact) in tile.patches.iter().zip(&afresh.patches) {
+                        prop_assert_eq!((found.low, found.high), (exact.low, exact.high));
+                        let may_be_loose = id.level + PATCH_BITS > TILE_BITS;
+                        prop_assert!(found.error == exact.error || may_be_loose && found.error > exact.error - 1e-3);
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_spike_that_is_taken_away_leaves_no_error() {
+        let mut terrain = Terrain::from_heights(&vec![0.0; 1025 * 1025], [1025, 1025], SCALE).unwrap();
+        for height in [100.0, 0.0] {
+            terrain.edit([512, 512], [1, 1], &[height]).unwrap();
+        }
+        assert!(terrain.ground.values().flat_map(|tile| &tile.patches).all(|patch| patch.error == 0.0));
     }
 }

@@ -4,15 +4,26 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use cgmath::{EuclideanSpace, InnerSpace, Point3, Vector3};
+use cgmath::{Array, InnerSpace, Point3, Vector3};
 
 use super::address::{Node, PATCH_BITS, TileId, tiles_between};
 use super::tile::Tile;
 use super::{MAX_DIRECT_SAMPLES, Terrain, TerrainError};
 
-/// Queries fail only if they have to read a pack, and that is damaged.
+/// In cells. From further away, rounding would let a ray meet the bounds of every node.
+const FARTHEST_ORIGIN: f64 = 1e13;
+
+/// Queries on a pack read the tiles that they need, and fail if those are damaged.
 impl Terrain {
-    /// The height of the ground at a point, or None off the map.
+    /// The height of the ground at a point, or None off the map. All are in world units.
+    ///
+    /// ```
+    /// # use terrabake::{heightmap::Scale, terrain::Terrain};
+    /// let ramp = Terrain::from_heights(&[0.0, 4.0, 0.0, 4.0], [2, 2], Scale { spacing: [10.0, 10.0], height: 2.0 })?;
+    /// assert_eq!(ramp.height_at(2.5, 7.0)?, Some(2.0));
+    /// assert_eq!(ramp.height_at(-1.0, 7.0)?, None);
+    /// # Ok::<(), terrabake::terrain::TerrainError>(())
+    /// ```
     pub fn height_at(&self, x: f64, z: f64) -> Result<Option<f64>, TerrainError> {
         self.whole().height_at([x, z])
     }
@@ -22,7 +33,17 @@ impl Terrain {
         self.whole().normal_at([x, z])
     }
 
-    /// The first point at which a ray meets the ground, from above or from below.
+    /// The first point at which a ray meets the ground, from above or from below. `direction` may have any length.
+    /// A ray meets nothing if it has no direction, is not finite, or starts more than 10^13 cells away.
+    ///
+    /// ```
+    /// # use terrabake::{camera::Camera, heightmap::Scale, terrain::Terrain};
+    /// let plain = Terrain::from_heights(&[1.0; 4], [2, 2], Scale { spacing: [100.0, 100.0], height: 1.0 })?;
+    /// let camera = Camera::look_at([0.0, 30.0, 0.0], [40.0, 1.0, 50.0], [1280, 720])?;
+    /// let under_cursor = plain.cast_ray(camera.eye(), camera.ray_through([640.0, 360.0]))?;
+    /// assert_eq!(under_cursor.map(|point| point.map(f64::round)), Some([40.0, 1.0, 50.0].into()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn cast_ray(&self, origin: Point3<f64>, direction: Vector3<f64>) -> Result<Option<Point3<f64>>, TerrainError> {
         self.whole().cast_ray(origin, direction)
     }
@@ -140,10 +161,9 @@ impl<E, F: Fn(TileId) -> Result<Option<Arc<Tile>>, E>> Probe<'_, F> {
     }
 
     fn cast_ray(&self, origin: Point3<f64>, direction: Vector3<f64>) -> Result<Option<Point3<f64>>, E> {
-        let (direction, scale) = (direction.normalize(), self.terrain.scale());
-        if !(origin + direction).dot(Vector3::new(1.0, 1.0, 1.0)).is_finite() {
-            return Ok(None);
-        }
+        // `normalize` would overflow on a very long or very short direction.
+        let direction = direction / direction.x.abs().max(direction.y.abs()).max(direction.z.abs());
+        let scale = self.terrain.scale();
         let mut ray = Ray {
             origin: [origin.x / scale.spacing[0], origin.z / scale.spacing[1]],
             direction: [direction.x / scale.spacing[0], direction.z / scale.spacing[1]],
@@ -151,6 +171,10 @@ impl<E, F: Fn(TileId) -> Result<Option<Arc<Tile>>, E>> Probe<'_, F> {
             climb: direction.y / scale.height,
             was_above: None,
         };
+        let is_near = ray.origin.iter().all(|cells| cells.abs() < FARTHEST_ORIGIN);
+        if !(is_near && ray.height.is_finite() && direction.is_finite()) {
+            return Ok(None);
+        }
         let distance = self.cast(&mut ray, self.terrain.layout.root(), self.terrain.top_tile())?;
         Ok(distance.map(|distance| origin + direction * distance))
     }

@@ -1,5 +1,7 @@
 //! The library, without OpenGL.
 
+mod arguments;
+mod queries;
 mod selection;
 mod set_file;
 #[path = "../support/mod.rs"]
