@@ -1,0 +1,183 @@
+//! Paths made to suit a terrain. Each reads a fixed number of heights, however large the map.
+
+use std::f64::consts::FRAC_PI_2;
+
+use cgmath::{InnerSpace, Point3, Vector3};
+
+use super::{CameraPath, Pose};
+use crate::camera::{Camera, CameraError};
+use crate::terrain::{Terrain, TerrainError};
+
+const FRAMES: usize = 120;
+/// The eye's height is smoothed over this many frames on each side.
+const SMOOTHING: usize = 6;
+
+/// A quarter turn over the ground. Lengths are in cells.
+struct Turn {
+    radius: f64,
+    /// The eye is this far above the highest ground that it finds within `reach`.
+    clearance: f64,
+    reach: f64,
+    degrees_down: f64,
+}
+
+impl CameraPath {
+    /// 120 frames just above the ground, looking level.
+    pub fn walk(terrain: &Terrain) -> Result<Self, TerrainError> {
+        Turn { radius: 12.0, clearance: 3.0, reach: 1.5, degrees_down: 0.0 }.over(terrain)
+    }
+
+    /// 120 frames above the nearby peaks, looking a little down.
+    pub fn fly(terrain: &Terrain) -> Result<Self, TerrainError> {
+        Turn { radius: 40.0, clearance: 12.0, reach: 48.0, degrees_down: 15.0 }.over(terrain)
+    }
+
+    /// 120 frames of a quarter turn around the map, as close as keeps all of it in a picture of this size.
+    pub fn orbit(terrain: &Terrain, viewport: [u32; 2]) -> Result<Self, CameraError> {
+        let directions: Vec<_> = angles().map(|angle| looking(angle.cos(), angle.sin(), 35.0)).collect();
+        let mut distance = 0.0_f64;
+        for &direction in &directions {
+            distance = distance.max(distance_that_shows_all(terrain, direction, viewport)?);
+        }
+        let target = centre(terrain);
+        let pose =
+            |direction: Vector3<f64>| Pose { eye: (target - direction * distance).into(), target: target.into() };
+        Ok(Self { poses: directions.into_iter().map(pose).collect() })
+    }
+}
+
+impl Pose {
+    /// A first look at a terrain: from above its southern edge, with most of the map and some sky in the picture.
+    pub fn overview(terrain: &Terrain) -> Self {
+        let [width, depth] = terrain.extent();
+        let [low, high] = terrain.height_range();
+        let span = width.max(depth).max(2.0 * (high - low));
+        let eye = Point3::new(width / 2.0, high + 0.13 * span, depth / 2.0 + 0.54 * span);
+        let degrees_down = ((eye.y - centre(terrain).y) / (0.54 * span)).atan().to_degrees();
+        Self { eye: eye.into(), target: (eye + looking(0.0, -1.0, degrees_down) * 0.54 * span).into() }
+    }
+}
+
+impl Turn {
+    fn over(&self, terrain: &Terrain) -> Result<CameraPath, TerrainError> {
+        let [width, depth] = terrain.extent();
+        let [east, south] = terrain.scale().spacing;
+        // A map of few samples is treated as if it had more, or the eye would be too high to see it.
+        let cell = (east * south).sqrt().min(width.max(depth) / 128.0);
+        let [radius_x, radius_z] = [width, depth].map(|side| (self.radius * cell).min(side / 5.0));
+        let [centre_x, centre_z] = inland_point(terrain)?;
+        let track: Vec<_> =
+            angles().map(|angle| [centre_x + radius_x * angle.cos(), centre_z + radius_z * angle.sin()]).collect();
+        let ground = track.iter().map(|&point| highest_near(terrain, point, self.reach * cell));
+        let ground: Vec<_> = ground.collect::<Result<_, _>>()?;
+        // A mean over no more frames than the maximum before it cannot sink below the ground.
+        let raised = sliding(&ground, |heights| heights.iter().copied().fold(f64::MIN, f64::max));
+        let floor = sliding(&raised, |heights| heights.iter().sum::<f64>() / heights.len() as f64);
+        let poses = angles().zip(track).zip(floor).map(|((angle, [x, z]), floor)| {
+            let eye = Point3::new(x, floor + self.clearance * cell, z);
+            let ahead = looking(-radius_x * angle.sin(), radius_z * angle.cos(), self.degrees_down);
+            Pose { eye: eye.into(), target: (eye + ahead * 100.0 * cell).into() }
+        });
+        Ok(CameraPath { poses: poses.collect() })
+    }
+}
+
+/// A quarter turn that starts off the grid's axes.
+fn angles() -> impl Iterator<Item = f64> {
+    (0..FRAMES).map(|frame| 2.5 + FRAC_PI_2 * frame as f64 / (FRAMES - 1) as f64)
+}
+
+fn looking(east: f64, south: f64, degrees_down: f64) -> Vector3<f64> {
+    Vector3::new(east, -degrees_down.to_radians().tan() * east.hypot(south), south).normalize()
+}
+
+fn sliding(values: &[f64], summary: impl Fn(&[f64]) -> f64) -> Vec<f64> {
+    let window = |index: usize| &values[index.saturating_sub(SMOOTHING)..values.len().min(index + SMOOTHING + 1)];
+    (0..values.len()).map(|index| summary(window(index))).collect()
+}
+
+/// Points of a square lattice, `steps` to each side of the middle one, from -1 to 1.
+fn lattice(steps: i32) -> impl Iterator<Item = [f64; 2]> {
+    let line = move || (-steps..=steps).map(move |step| f64::from(step) / f64::from(steps));
+    line().flat_map(move |z| line().map(move |x| [x, z]))
+}
+
+/// A point near the middle of the map that is higher than most there, so likely neither sea nor summit.
+fn inland_point(terrain: &Terrain) -> Result<[f64; 2], TerrainError> {
+    let [width, depth] = terrain.extent();
+    let mut points: Vec<_> = lattice(2)
+        .map(|[x, z]| [width * (0.5 + 0.2 * x), depth * (0.5 + 0.2 * z)])
+        .map(|point| Ok((terrain.height_at(point[0], point[1])?.unwrap_or(f64::MIN), point)))
+        .collect::<Result<_, TerrainError>>()?;
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(points[points.len() * 3 / 5].1)
+}
+
+fn highest_near(terrain: &Terrain, [x, z]: [f64; 2], reach: f64) -> Result<f64, TerrainError> {
+    let sea = terrain.survey().sea_level.map(|raw| f64::from(raw) * terrain.scale().height);
+    lattice(3).try_fold(sea.unwrap_or(terrain.height_range()[0]), |highest, [east, south]| {
+        Ok(terrain.height_at(x + east * reach, z + south * reach)?.map_or(highest, |height| height.max(highest)))
+    })
+}
+
+fn centre(terrain: &Terrain) -> Point3<f64> {
+    let ([width, depth], [low, high]) = (terrain.extent(), terrain.height_range());
+    Point3::new(width / 2.0, (low + high) / 2.0, depth / 2.0)
+}
+
+/// How far from the centre of the terrain's box a camera must be to see its eight corners.
+fn distance_that_shows_all(terrain: &Terrain, direction: Vector3<f64>, viewport: [u32; 2]) -> Result<f64, CameraError> {
+    let camera = Camera::look_at([0.0; 3], direction.into(), viewport)?;
+    let ([right, up, forward], [half_width, half_height]) = (camera.axes(), camera.half_extent());
+    let ([width, depth], heights) = (terrain.extent(), terrain.height_range());
+    let needed = (0..8).map(|corner: usize| {
+        let corner = Point3::new([0.0, width][corner & 1], heights[corner >> 2], [0.0, depth][corner >> 1 & 1]);
+        let offset = corner - centre(terrain);
+        (offset.dot(right).abs() / half_width).max(offset.dot(up).abs() / half_height) - offset.dot(forward)
+    });
+    Ok(needed.fold(0.0, f64::max))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::heightmap::Scale;
+
+    fn terrains() -> impl Strategy<Value = Terrain> {
+        (2..40_u32, 2..40_u32, 0.01..500.0, 0.01..500.0, 0.001..100.0).prop_flat_map(|(columns, rows, x, z, height)| {
+            prop::collection::vec(-100.0_f32..100.0, (columns * rows) as usize).prop_map(move |heights| {
+                Terrain::from_heights(&heights, [columns, rows], Scale { spacing: [x, z], height }).unwrap()
+            })
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn walking_and_flying_stay_over_the_map_and_above_the_ground(terrain in terrains()) {
+            for path in [CameraPath::walk(&terrain), CameraPath::fly(&terrain)].map(Result::unwrap) {
+                prop_assert_eq!(path.cameras([16, 9]).unwrap().len(), FRAMES);
+                for Pose { eye: [x, y, z], .. } in path.poses {
+                    prop_assert!(y > terrain.loaded().height_at(x, z).unwrap());
+                }
+            }
+        }
+
+        #[test]
+        fn the_orbit_keeps_the_corners_in_the_picture(terrain in terrains(), width in 1..2000_u32) {
+            let [east, south] = terrain.extent();
+            for camera in CameraPath::orbit(&terrain, [width, 500]).unwrap().cameras([width, 500]).unwrap() {
+                for (x, z) in [(0.0, 0.0), (east, 0.0), (0.0, south), (east, south)] {
+                    let offset = Point3::new(x, terrain.loaded().height_at(x, z).unwrap(), z) - camera.eye();
+                    let [across, up, ahead] = camera.axes().map(|axis| axis.dot(offset));
+                    let [half_width, half_height] = camera.half_extent().map(|half| half * ahead * 1.000_001);
+                    prop_assert!(across.abs() <= half_width && up.abs() <= half_height);
+                }
+            }
+        }
+    }
+}
