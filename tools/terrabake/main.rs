@@ -12,8 +12,11 @@ mod map_flags;
 mod output;
 mod pack;
 mod progress;
+mod render;
+mod scene_flags;
 mod set_flags;
 mod statistics;
+mod values;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -43,6 +46,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Bake(bake::Args),
+    Render(render::Args),
     Info(info::Args),
     Pack(pack::Args),
     Export(export::Args),
@@ -52,6 +56,7 @@ enum Command {
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Bake(args) => bake::run(args),
+        Command::Render(args) => render::run(args),
         Command::Info(args) => info::run(args),
         Command::Pack(args) => pack::run(args),
         Command::Export(args) => export::run(args),

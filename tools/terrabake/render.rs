@@ -1,0 +1,132 @@
+//! `terrabake render`
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::ArgGroup;
+use image::buffer::ConvertBuffer;
+use image::{ImageFormat, RgbImage, RgbaImage};
+use terrabake::atomic_file;
+use terrabake::camera::Camera;
+use terrabake::path::Pose;
+use terrabake::render::{Mode, Scene, Settings};
+use tiff::encoder::{TiffEncoder, colortype};
+
+use crate::scene_flags::SceneFlags;
+use crate::values::{self, PathName};
+use crate::{UsageError, output, progress};
+
+const EXAMPLES: &str = "Examples:
+  terrabake render --output island.png
+  terrabake render N46E007.hgt --eye 20000,5000,60000 --target 40000,2500,30000 --output alps.png
+  terrabake render map.tif --path fly --every 10 --image-dir frames --depth-dir depths";
+
+/// Draw a picture, or the frames of a camera path, with no window
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(group(ArgGroup::new("form").args(["output", "path"]).required(true)))]
+#[command(group(ArgGroup::new("folders").args(["image_dir", "depth_dir"]).multiple(true).conflicts_with("output")))]
+pub struct Args {
+    /// Where to write one picture
+    #[arg(short, long, value_name = "FILE.png", value_parser = png_name)]
+    output: Option<PathBuf>,
+    /// Where the camera is, in world units [default: above the southern edge]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true,
+          requires = "target", conflicts_with = "path")]
+    eye: Option<[f64; 3]>,
+    /// What the camera looks at
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true,
+          requires = "eye", conflicts_with = "path")]
+    target: Option<[f64; 3]>,
+    /// walk, fly, orbit, or a CSV file with one frame a row
+    #[arg(long, value_name = "P", requires = "folders")]
+    path: Option<PathName>,
+    /// Keep frames 0, K, 2K and so on
+    #[arg(long, value_name = "K", default_value = "1", allow_hyphen_values = true, conflicts_with = "output")]
+    every: NonZeroUsize,
+    /// Where to write the path's pictures, as frame-00000.png
+    #[arg(long, value_name = "D")]
+    image_dir: Option<PathBuf>,
+    /// Where to write the path's depths, as frame-00000.tif
+    #[arg(long, value_name = "D")]
+    depth_dir: Option<PathBuf>,
+    /// Where the indices come from [default: fitted for a pack, else baked]
+    #[arg(long, value_name = "M", value_parser = values::mode())]
+    mode: Option<Mode>,
+    #[command(flatten)]
+    scene: SceneFlags,
+}
+
+/// Water moves along a path as if it were played at this rate.
+const FRAMES_A_SECOND: f32 = 30.0;
+
+pub fn run(args: Args) -> Result<()> {
+    let viewport = args.scene.viewport();
+    let chosen = args.eye.zip(args.target).map(|(eye, target)| Camera::look_at(eye, target, viewport));
+    let chosen = chosen.transpose().map_err(|error| UsageError(error.to_string()))?;
+    if let Some(file) = &args.output {
+        args.scene.refuse_to_overwrite(file)?;
+    }
+    let (mut scene, mut settings) = args.scene.load(args.mode.as_slice())?;
+    settings.mode = args.mode.unwrap_or(settings.mode);
+    if let Some(file) = &args.output {
+        let camera = chosen.map_or_else(|| Pose::overview(scene.terrain()).camera(viewport), Ok)?;
+        write_frame(&mut scene, &camera, &settings, Some(file.clone()), None)?;
+        output::print(format_args!("Wrote {}", file.display()))?;
+    }
+    args.path.as_ref().map_or(Ok(()), |path| write_path(&args, path, &mut scene, settings))
+}
+
+fn write_path(args: &Args, path: &PathName, scene: &mut Scene, mut settings: Settings) -> Result<()> {
+    let cameras = path.cameras(scene.terrain(), args.scene.viewport())?;
+    let folders = || args.image_dir.iter().chain(&args.depth_dir);
+    for folder in folders() {
+        fs::create_dir_all(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
+    }
+    let frames = cameras.iter().enumerate().step_by(args.every.get());
+    let count = frames.len();
+    for (row, camera) in progress::bar("Rendering", count as u64).wrap_iter(frames) {
+        let [picture, depth] = [(&args.image_dir, "png"), (&args.depth_dir, "tif")]
+            .map(|(folder, ending)| folder.as_ref().map(|folder| folder.join(format!("frame-{row:05}.{ending}"))));
+        settings.time = row as f32 / FRAMES_A_SECOND;
+        write_frame(scene, camera, &settings, picture, depth)?;
+    }
+    let plural = if count == 1 { "" } else { "s" };
+    folders().try_for_each(|folder| output::print(format_args!("Wrote {count} frame{plural} to {}", folder.display())))
+}
+
+fn write_frame(
+    scene: &mut Scene,
+    camera: &Camera,
+    settings: &Settings,
+    picture: Option<PathBuf>,
+    depth: Option<PathBuf>,
+) -> Result<()> {
+    scene.prepare(camera, settings)?;
+    if let Some(file) = picture {
+        scene.draw(camera, settings)?;
+        save_picture(&scene.read_picture(), &file)?;
+    }
+    if let Some(file) = depth {
+        let (depths, [width, height]) = (scene.draw_depth(camera, settings)?, camera.viewport());
+        atomic_file::write(&file, |out| {
+            TiffEncoder::new(out)?.write_image::<colortype::Gray32Float>(width, height, &depths)
+        })
+        .with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    Ok(())
+}
+
+/// Writes an opaque PNG file.
+pub fn save_picture(picture: &RgbaImage, file: &Path) -> Result<()> {
+    let opaque: RgbImage = picture.convert();
+    atomic_file::write(file, |out| opaque.write_to(out, ImageFormat::Png))
+        .with_context(|| format!("cannot write {}", file.display()))
+}
+
+fn png_name(name: &str) -> Result<PathBuf, &'static str> {
+    let is_png = ImageFormat::from_path(name).is_ok_and(|format| format == ImageFormat::Png);
+    is_png.then(|| name.into()).ok_or("the picture is a PNG file, so its name must end in .png")
+}

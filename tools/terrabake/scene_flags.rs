@@ -1,0 +1,191 @@
+//! The flags that `view`, `render` and `bench` share, and the loader that turns them into a scene.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
+
+use anyhow::{Context, Result, bail};
+use image::{DynamicImage, ImageDecoder, ImageReader, RgbaImage};
+use terrabake::builtin;
+use terrabake::heightmap::MapOptions;
+use terrabake::render::{Mode, Scene, SceneOptions, Settings, Sun, headless_context};
+use terrabake::sets::IndexSets;
+use terrabake::terrain::Terrain;
+
+use crate::map_flags::MapFlags;
+use crate::set_flags::SetFlags;
+use crate::{UsageError, output, progress, values};
+
+const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+const MAX_DRAPE_PIXELS: u64 = 1 << 30;
+
+/// A map, and how to draw it.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Scene")]
+pub struct SceneFlags {
+    /// A heightmap, tiles of one grid, a folder of them, or a pack [default: the built-in island]
+    #[arg(value_name = "MAP", help_heading = "Arguments")]
+    pub maps: Vec<PathBuf>,
+    /// Baked index sets [default: those in the user's cache folder, baked on first use]
+    #[arg(long, value_name = "FILE.tbi")]
+    pub indices: Option<PathBuf>,
+    /// How far the drawn ground may be from the true one, in pixels; larger is coarser and faster
+    #[arg(long, value_name = "E", default_value_t = 1.0, value_parser = values::pixel_error, allow_hyphen_values = true)]
+    pub pixel_error: f32,
+    /// The picture's size in pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = values::picture_size, allow_hyphen_values = true)]
+    pub size: Option<[u32; 2]>,
+    /// An image to drape over the whole map, top row north
+    #[arg(long, value_name = "FILE")]
+    pub texture: Option<PathBuf>,
+    /// The height of the water in world units [default: the sea's, if the map has one]
+    #[arg(long, value_name = "Y", value_parser = values::coordinate, allow_hyphen_values = true)]
+    water_level: Option<f64>,
+    /// Draw no water
+    #[arg(long, conflicts_with = "water_level")]
+    no_water: bool,
+    /// Where the sun is, in degrees clockwise from north and above the horizon
+    #[arg(long, value_name = "AZIMUTH,ELEVATION", value_parser = values::sun, allow_hyphen_values = true)]
+    sun: Option<Sun>,
+    /// Draw the triangles' edges
+    #[arg(long)]
+    wireframe: bool,
+    /// Tint each block by its level
+    #[arg(long)]
+    show_levels: bool,
+    /// Highlight the edges that are stitched to a coarser neighbour
+    #[arg(long)]
+    show_stitches: bool,
+    /// Draw the terrain alone, under one unlit texture
+    #[arg(long)]
+    bare: bool,
+    /// Leave edges jagged
+    #[arg(long)]
+    no_antialias: bool,
+    /// Draw terrain that is hidden behind terrain too
+    #[arg(long)]
+    no_occlusion: bool,
+    /// Use nothing newer than OpenGL 3.3
+    #[arg(long)]
+    legacy_gl: bool,
+    /// The memory for a pack's tiles, such as 512M or 2G
+    #[arg(long, value_name = "SIZE", value_parser = values::memory_size, allow_hyphen_values = true)]
+    memory: Option<usize>,
+    #[command(flatten)]
+    pub map: MapFlags,
+    #[command(flatten)]
+    pub sets: SetFlags,
+}
+
+/// All that a scene needs from the disk.
+#[derive(Clone)]
+pub struct Inputs {
+    pub terrain: Terrain,
+    pub sets: Arc<IndexSets>,
+    pub options: SceneOptions,
+}
+
+impl Inputs {
+    pub fn into_scene(self, context: &impl glium::backend::Facade) -> Result<Scene> {
+        Ok(Scene::new(context, self.terrain, self.sets, self.options)?)
+    }
+}
+
+impl SceneFlags {
+    pub fn viewport(&self) -> [u32; 2] {
+        self.size.unwrap_or(DEFAULT_SIZE)
+    }
+
+    /// A scene with no window that can draw each of `modes`, and the settings in the map's default mode.
+    pub fn load(&self, modes: &[Mode]) -> Result<(Scene, Settings)> {
+        let (inputs, context) = thread::scope(|scope| {
+            let inputs = scope.spawn(|| self.read());
+            let context = headless_context();
+            (joined(inputs), context)
+        });
+        let (mut inputs, context) = (inputs?, context?);
+        inputs.terrain.survey().notes.iter().for_each(|note| output::note(format_args!("note: {note}")));
+        let settings = self.settings(&inputs.terrain);
+        if modes.contains(&Mode::Fitted) && !inputs.terrain.is_fitted() {
+            let bar = progress::bar("Fitting", 1000);
+            inputs.terrain = inputs.terrain.fitted(|work| bar.set_position(work.done * 1000 / work.total.max(1)))?;
+        }
+        Ok((inputs.into_scene(&context)?, settings))
+    }
+
+    /// Reads the map, the index sets and the drape, all at once.
+    pub fn read(&self) -> Result<Inputs> {
+        thread::scope(|scope| {
+            let sets = scope.spawn(|| self.sets.load(self.indices.as_deref()));
+            let drape = scope.spawn(|| {
+                let read = |file: &Path| read_drape(file).with_context(|| format!("cannot drape {}", file.display()));
+                self.texture.as_deref().map(read).transpose()
+            });
+            let (terrain, sets, drape) = (self.terrain(), joined(sets)?, joined(drape)?);
+            let defaults = SceneOptions::default();
+            let memory = self.memory.unwrap_or(defaults.memory);
+            Ok(Inputs { terrain: terrain?, sets, options: SceneOptions { drape, memory, legacy_gl: self.legacy_gl } })
+        })
+    }
+
+    /// What the flags ask for, with the mode and the water that suit the terrain.
+    pub fn settings(&self, terrain: &Terrain) -> Settings {
+        let sea = terrain.survey().sea_level.map(|raw| f64::from(raw) * terrain.scale().height);
+        let defaults = Settings::default();
+        Settings {
+            mode: if terrain.is_fitted() { Mode::Fitted } else { Mode::Baked },
+            pixel_error: self.pixel_error,
+            bare: self.bare,
+            wireframe: self.wireframe,
+            show_levels: self.show_levels,
+            show_stitches: self.show_stitches,
+            water_level: self.water_level.or(sea).filter(|_| !self.no_water),
+            sun: self.sun.unwrap_or(defaults.sun),
+            antialias: !self.no_antialias,
+            occlusion: !self.no_occlusion,
+            ..defaults
+        }
+    }
+
+    /// A slip of the hand must not replace a heightmap with a picture of it.
+    pub fn refuse_to_overwrite(&self, output: &Path) -> Result<()> {
+        let Ok(real) = output.canonicalize() else { return Ok(()) };
+        if self.maps.iter().chain(&self.texture).any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
+            bail!(UsageError(format!("{} is an input too; write to another file", output.display())));
+        }
+        Ok(())
+    }
+
+    fn terrain(&self) -> Result<Terrain> {
+        let options = self.map.options();
+        if !self.maps.is_empty() {
+            return Ok(Terrain::open(&self.maps, &options)?);
+        }
+        if options != (MapOptions { height_scale: options.height_scale, ..MapOptions::default() }) {
+            bail!(UsageError("name a MAP; of the map flags, the built-in island takes only --height-scale".into()));
+        }
+        let mut island = builtin::terrain();
+        if let Some(height_scale) = options.height_scale {
+            island.set_height_scale(height_scale)?;
+        }
+        Ok(island)
+    }
+}
+
+fn joined<T>(thread: thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn read_drape(file: &Path) -> Result<RgbaImage> {
+    let mut reader = ImageReader::open(file)?.with_guessed_format()?;
+    reader.no_limits();
+    let mut decoder = reader.into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    if u64::from(width) * u64::from(height) > MAX_DRAPE_PIXELS {
+        bail!("{width} x {height} is more pixels than 32768 x 32768; scale it down");
+    }
+    let orientation = decoder.orientation()?;
+    let mut picture = DynamicImage::from_decoder(decoder)?;
+    picture.apply_orientation(orientation);
+    Ok(picture.into_rgba8())
+}
