@@ -52,7 +52,10 @@ impl SetConfig {
     pub fn completing(block_size: Option<u32>, levels: Option<u32>, max_delta: Option<u32>) -> Result<Self, SetError> {
         let fewest_levels = levels.or(max_delta.map(|delta| delta.saturating_add(1))).unwrap_or(2).clamp(2, 8);
         let block_size = block_size.unwrap_or(DEFAULT.block_size.max(1 << (fewest_levels - 1)));
-        let levels = levels.unwrap_or(DEFAULT.levels.max(fewest_levels).min(block_size.max(1).ilog2() + 1));
+        // A larger block needs more levels, or its coarsest one would waste triangles on flat ground.
+        let doublings = (block_size / DEFAULT.block_size).max(1).ilog2();
+        let levels =
+            levels.unwrap_or((DEFAULT.levels + doublings).max(fewest_levels).min(block_size.max(1).ilog2() + 1));
         Self::new(block_size, levels, max_delta.unwrap_or(DEFAULT.max_delta.min(levels.saturating_sub(1))))
     }
 
@@ -129,6 +132,12 @@ mod tests {
             assert!(matches!(SetConfig::completing(None, None, Some(delta)), Err(SetError::MaxDelta { .. })));
         }
         assert!(SetConfig::new(8, 5, 1).is_err() && SetConfig::new(64, 4, 4).is_err());
+    }
+
+    #[test]
+    fn a_larger_block_gets_as_coarse_as_the_default_one() {
+        let coarsest_cells = |config: SetConfig| config.block_size >> (config.levels - 1);
+        assert_eq!(coarsest_cells(SetConfig::completing(Some(128), None, None).unwrap()), coarsest_cells(DEFAULT));
     }
 
     #[test]

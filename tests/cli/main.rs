@@ -3,6 +3,7 @@
 #![cfg(feature = "cli")]
 
 mod bake;
+mod bench;
 mod help;
 mod mesh;
 mod sandbox;

@@ -85,7 +85,9 @@ impl Trade {
         };
         let ratio = theirs.frame_ms.mean / ours.frame_ms.mean;
         let outcome = match (frame_ms_saved.is_measurable(), frame_ms_saved.mean > 0.0) {
-            (false, _) => format!("whole frames show no measurable difference, at {}", frame_ms_saved.describe_ms()),
+            (false, _) => {
+                format!("whole frames show no measurable difference, with {} saved", frame_ms_saved.describe_ms())
+            }
             (true, true) => format!("whole frames are {} shorter, {ratio:.2}x as fast", frame_ms_saved.describe_ms()),
             (true, false) => {
                 format!("whole frames are {} longer, {ratio:.2}x as fast", frame_ms_saved.negated().describe_ms())

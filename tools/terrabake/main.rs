@@ -4,6 +4,7 @@
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
 mod bake;
+mod bench;
 mod comparison;
 mod completions;
 mod export;
@@ -46,6 +47,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Bake(bake::Args),
+    Bench(bench::Args),
     Render(render::Args),
     Info(info::Args),
     Pack(pack::Args),
@@ -56,6 +58,7 @@ enum Command {
 fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Bake(args) => bake::run(args),
+        Command::Bench(args) => bench::run(args),
         Command::Render(args) => render::run(args),
         Command::Info(args) => info::run(args),
         Command::Pack(args) => pack::run(args),

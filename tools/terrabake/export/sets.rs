@@ -27,8 +27,7 @@ struct Entry {
 pub fn export(input: &Path, json: &Path) -> Result<()> {
     let sets = IndexSets::load(input)?;
     let bin = json.with_extension("bin");
-    let source = input.canonicalize().ok();
-    if [json, &bin].iter().any(|path| path.canonicalize().is_ok_and(|path| Some(path) == source)) {
+    if [json, &bin].iter().any(|path| same_file::is_same_file(path, input).unwrap_or(false)) {
         bail!(UsageError(format!("the export would overwrite {}; choose another --output", input.display())));
     }
     let config = sets.config();

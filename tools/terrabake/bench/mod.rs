@@ -1,0 +1,225 @@
+//! `terrabake bench`
+
+mod flight;
+mod report;
+mod sweep;
+mod table;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use serde::Serialize;
+use terrabake::render::{Mode, headless_context};
+use terrabake::sets::SetConfig;
+
+use self::flight::{Flights, Pilot, WARM_UP_FRAMES};
+pub use self::flight::{Step, schedule};
+use self::sweep::Ranking;
+pub use self::table::Table;
+use crate::comparison::Comparison;
+use crate::scene_flags::SceneFlags;
+use crate::values::{self, PathName};
+use crate::{STARTED, UsageError, output, progress};
+
+const EXAMPLES: &str = "Examples:
+  terrabake bench
+  terrabake bench map.png --spacing 160 --height-scale 0.1 --modes baked,dynamic,cached
+  terrabake bench N46E007.hgt --path walk --bare --sweep --report report.html
+  terrabake bench world.tbt --stream --memory 256M --json results.json";
+
+/// A short path is flown in laps until each mode has this many frames.
+const FEWEST_FRAMES: usize = 240;
+
+/// Time the modes along one camera path, and say what baking costs and saves
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The modes to compare [default: baked,dynamic,cached, after fitted for a pack]
+    #[arg(long, value_name = "M,M", value_delimiter = ',', value_parser = values::mode())]
+    modes: Vec<Mode>,
+    /// walk, fly, orbit, or a CSV file with one frame a row
+    #[arg(long, value_name = "P", default_value = "fly")]
+    path: PathName,
+    /// How often each mode flies the path [default: enough for 240 frames]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000), conflicts_with = "stream")]
+    laps: Option<u16>,
+    /// Write the results as JSON; `-` prints them in place of the table
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write the results as one self-contained web page
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Also try other block sizes, maximum deltas and pixel errors, and name the best choice
+    #[arg(long, conflicts_with = "stream")]
+    sweep: bool,
+    /// Fly the path once from a cold start, never waiting for tiles, and say how much was at full quality
+    #[arg(long)]
+    stream: bool,
+    #[command(flatten)]
+    scene: SceneFlags,
+}
+
+#[derive(Serialize)]
+struct Results {
+    renderer: String,
+    gl_version: String,
+    load_s: f64,
+    map: String,
+    map_size: [u32; 2],
+    path: String,
+    poses: usize,
+    laps: usize,
+    size: [u32; 2],
+    pixel_error: f32,
+    bare: bool,
+    stream: bool,
+    sets: SetConfig,
+    #[serde(flatten)]
+    comparison: Comparison,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    sweep: Vec<Ranking>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    args.check()?;
+    let (scene, settings) = args.scene.load(&args.modes)?;
+    let modes = args.modes_for(settings.mode);
+    let cameras = args.path.cameras(scene.terrain(), args.scene.viewport())?;
+    let mut pilot = Pilot { scene, cameras: &cameras, settings };
+    if args.stream { pilot.frame(modes[0], 0) } else { pilot.full_frame(modes[0], 0) }?;
+    let load_s = STARTED.elapsed().as_secs_f64();
+
+    let laps = if args.stream { 1 } else { args.laps.map_or(FEWEST_FRAMES.div_ceil(cameras.len()), usize::from) };
+    let flights = if args.stream { stream(&mut pilot, &modes, &args.scene) } else { race(&mut pilot, &modes, laps) }?;
+    let (scene, context) = (&pilot.scene, headless_context()?);
+    let mut results = Results {
+        renderer: context.get_opengl_renderer_string().into(),
+        gl_version: context.get_opengl_version_string().into(),
+        load_s,
+        map: map_name(&args.scene.maps),
+        map_size: scene.terrain().size(),
+        path: args.path.0.display().to_string(),
+        poses: cameras.len(),
+        laps,
+        size: args.scene.viewport(),
+        pixel_error: pilot.settings.pixel_error,
+        bare: pilot.settings.bare,
+        stream: args.stream,
+        sets: scene.sets().config(),
+        comparison: Comparison::new(&flights),
+        sweep: Vec::new(),
+    };
+    if !args.prints_json() {
+        output::print(results.text())?;
+    }
+    let picture = args.report.as_ref().map(|_| scene.read_picture());
+
+    if args.sweep {
+        results.sweep = sweep::run(&mut pilot)?;
+        if !args.prints_json() {
+            output::print(sweep::text(&results.sweep))?;
+        }
+    }
+    if let Some(file) = &args.json {
+        let json = serde_json::to_string(&results)?;
+        if args.prints_json() { output::print(json) } else { output::save(file, json + "\n") }?;
+    }
+    args.report.zip(picture).map_or(Ok(()), |(file, picture)| output::save(&file, report::page(&results, picture)?))
+}
+
+fn race(pilot: &mut Pilot, modes: &[Mode], laps: usize) -> Result<Flights> {
+    let poses: Vec<usize> = (0..laps).flat_map(|_| 0..pilot.cameras.len()).collect();
+    let bar = progress::bar("Timing", (modes.len() * (WARM_UP_FRAMES + poses.len())) as u64);
+    pilot.warm_up(modes, &bar)?;
+    pilot.interleave(modes, &poses, &bar)
+}
+
+/// Each mode after the first gets a new scene, or it would find the tiles that the one before has loaded.
+fn stream(pilot: &mut Pilot, modes: &[Mode], flags: &SceneFlags) -> Result<Flights> {
+    let fly = |(turn, &mode): (usize, &Mode)| {
+        if turn > 0 {
+            (pilot.scene, _) = flags.load(&[mode])?;
+            pilot.frame(mode, 0)?;
+        }
+        let poses = progress::bar(mode.name(), pilot.cameras.len() as u64).wrap_iter(0..pilot.cameras.len());
+        Ok((mode, poses.map(|pose| pilot.frame(mode, pose)).collect::<Result<_>>()?))
+    };
+    modes.iter().enumerate().map(fly).collect()
+}
+
+impl Args {
+    /// Finds the mistakes that would otherwise show only after the long run.
+    fn check(&self) -> Result<()> {
+        if let Some((_, twice)) = self.modes.iter().enumerate().find(|(i, mode)| self.modes[..*i].contains(mode)) {
+            bail!(UsageError(format!("--modes names {twice} twice")));
+        }
+        if self.json.is_some() && self.json == self.report {
+            bail!(UsageError("--json and --report need two different files".into()));
+        }
+        let json = self.json.iter().filter(|_| !self.prints_json());
+        json.map(|file| (file, "{")).chain(self.report.iter().map(|file| (file, "<"))).try_for_each(check_output)
+    }
+
+    fn prints_json(&self) -> bool {
+        self.json.as_deref() == Some(Path::new("-"))
+    }
+
+    fn modes_for(&self, default: Mode) -> Vec<Mode> {
+        match default {
+            _ if !self.modes.is_empty() => self.modes.clone(),
+            _ if self.stream => vec![default],
+            Mode::Fitted => vec![Mode::Fitted, Mode::Baked, Mode::Dynamic, Mode::Cached],
+            _ => vec![Mode::Baked, Mode::Dynamic, Mode::Cached],
+        }
+    }
+}
+
+/// `--json` takes no file in `info`, so `bench --json map.png` is an easy slip. It must not cost the map.
+fn check_output((file, opening): (&PathBuf, &str)) -> Result<()> {
+    let unwritable = || format!("cannot write {}", file.display());
+    if file.exists() {
+        let mut start = Vec::new();
+        if file.is_file() {
+            File::open(file).and_then(|file| file.take(1).read_to_end(&mut start)).with_context(unwritable)?;
+        }
+        if !file.is_file() || !opening.as_bytes().starts_with(&start) {
+            bail!(UsageError(format!("{} is not an earlier result; write to another file", file.display())));
+        }
+    }
+    let absolute = std::path::absolute(file).with_context(unwritable)?;
+    tempfile::tempfile_in(absolute.parent().unwrap_or(&absolute)).map(drop).with_context(unwritable)
+}
+
+fn map_name(maps: &[PathBuf]) -> String {
+    match maps {
+        [] => "the built-in terrain".into(),
+        [only] => only.display().to_string(),
+        [first, others @ ..] => format!("{} and {} more", first.display(), others.len()),
+    }
+}
+
+impl Results {
+    fn setup(&self) -> String {
+        let Self { map, map_size: [columns, rows], path, size: [width, height], pixel_error, .. } = self;
+        let (frames, bare) = (self.poses * self.laps, if self.bare { ", bare" } else { "" });
+        format!(
+            "{map} ({columns} x {rows}), path {path}, {frames} frames a mode at {width}x{height}, \
+             pixel error {pixel_error}{bare}"
+        )
+    }
+
+    fn table(&self) -> Table {
+        Table::of_modes(&self.comparison, self.stream)
+    }
+
+    fn text(&self) -> String {
+        let findings: String = self.comparison.other_findings().iter().map(|text| format!("{text}\n\n")).collect();
+        let (setup, table, Self { renderer, sets, load_s, .. }) = (self.setup(), self.table(), self);
+        let verdict = &self.comparison.verdict;
+        format!(
+            "Timed {setup}\non {renderer}, with {sets}; first frame after {load_s:.2} s\n\n{table}\n{findings}{verdict}"
+        )
+    }
+}
