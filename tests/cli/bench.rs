@@ -74,6 +74,37 @@ fn a_streamed_run_says_how_much_was_at_full_quality() {
 }
 
 #[test]
+fn a_budget_that_barely_holds_one_frame_changes_no_triangle() {
+    let sandbox = hills();
+    let rough = |x: u32, z: u32| Luma([(x * x + 7 * z * z + x * z) as u16 % 999]);
+    ImageBuffer::from_fn(769, 257, rough).save(sandbox.path("hills.png")).unwrap();
+    sandbox.succeeds("pack hills.png --spacing 10 --height-scale 0.01 --output hills.tbt");
+    // Looking down on one end of the map, then on the other.
+    let rows: String = [900, 6800, 900, 6800].map(|x| format!("{x},200,1200,{x},0,1201\n")).concat();
+    sandbox.write("path.csv", format!("eye_x,eye_y,eye_z,target_x,target_y,target_z\n{rows}"));
+    let bench = "bench hills.tbt --size 160x90 --bare --path path.csv --laps 2 --modes fitted --json -";
+
+    let mut budget = String::from("64K");
+    let mut refusals = 0;
+    let tight = loop {
+        let output = sandbox.command(&format!("{bench} --memory {budget}")).output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        let Some((_, advice)) = message.split_once("--memory ") else { break output.stdout };
+        (budget, refusals) = (advice.split(' ').next().unwrap().into(), refusals + 1);
+        assert!(output.status.code() == Some(1) && refusals < 5, "{message}");
+    };
+    let [tight, roomy] =
+        [tight, sandbox.succeeds(bench).into()].map(|json| serde_json::from_slice::<Value>(&json).unwrap());
+    assert!(refusals > 0 && number(&tight, "/modes/0/full_quality") == 1.0);
+    assert_eq!(tight["modes"][0]["triangles"], roomy["modes"][0]["triangles"]);
+
+    // A streamed run goes coarser in place of refusing.
+    let streamed: Value =
+        serde_json::from_str(&sandbox.succeeds(&bench.replace("--laps 2", "--stream --memory 64K"))).unwrap();
+    assert_eq!(number(&streamed, "/modes/0/full_quality"), 0.0);
+}
+
+#[test]
 fn a_sweep_ranks_every_table_at_three_pixel_errors() {
     let sandbox = hills();
     let results = results(&sandbox, "--laps 1 --pixel-error 2 --sweep --report report.html");

@@ -57,6 +57,11 @@ impl Summary {
             each_index_ms,
         }
     }
+
+    /// Rounded down, so that 100% means every frame.
+    pub fn full_quality_percent(&self) -> String {
+        format!("{:.1}%", (1000.0 * self.full_quality).floor() / 10.0)
+    }
 }
 
 /// What a mode saves in each frame against a rival.
@@ -99,7 +104,8 @@ impl Trade {
             _ => "Caching",
         };
         let sentence = format!(
-            "{subject} costs {our_memory} of index memory where {rival} takes {their_memory}, and {gain}; {outcome}."
+            "{subject} costs {our_memory} of index memory where {rival} takes {their_memory}, and {gain}; {outcome}{}.",
+            quality_caveat(&[ours, theirs])
         );
         Self { mode, rival, frame_ms_saved, index_ms_saved, sentence }
     }
@@ -129,7 +135,8 @@ impl Comparison {
         let trades: Vec<Trade> = trades.into_iter().flatten().collect();
         let alone = |only: &Summary| {
             let (time, memory) = (Estimate::of(&only.each_frame_ms), output::bytes(only.index_memory_bytes));
-            format!("A {} frame takes {}, with {memory} of index memory.", only.mode, time.describe_ms())
+            let (mode, caveat) = (only.mode, quality_caveat(&[only]));
+            format!("A {mode} frame takes {}, with {memory} of index memory{caveat}.", time.describe_ms())
         };
         let verdict = trades.last().map(|trade| trade.sentence.clone()).or_else(|| modes.first().map(alone));
         Self { verdict: verdict.unwrap_or_default(), modes, trades }
@@ -138,6 +145,18 @@ impl Comparison {
     /// The sentences that lead up to the verdict.
     pub fn other_findings(&self) -> Vec<&str> {
         self.trades.iter().map(|trade| trade.sentence.as_str()).filter(|&sentence| sentence != self.verdict).collect()
+    }
+}
+
+/// Frames that lack tiles are cheaper, so their times alone would mislead.
+fn quality_caveat(modes: &[&Summary]) -> String {
+    let lacking = modes.iter().filter(|summary| summary.full_quality < 1.0);
+    let shares: Vec<_> =
+        lacking.map(|summary| format!("{} in {}", summary.full_quality_percent(), summary.mode)).collect();
+    if shares.is_empty() {
+        String::new()
+    } else {
+        format!("; but the frames at full quality were only {}", shares.join(" and "))
     }
 }
 
@@ -166,7 +185,7 @@ mod tests {
         let (index, index_upload_bytes, index_memory_bytes) =
             if mode == Mode::Baked { (1, 0, 5_000_000) } else { (51, 300_000, 600_000) };
         let index = Duration::from_micros(index);
-        let stats = FrameStats { index, index_upload_bytes, index_memory_bytes, ..Default::default() };
+        let stats = FrameStats { index, index_upload_bytes, index_memory_bytes, complete: true, ..Default::default() };
         let frame = |i| Frame { time: Duration::from_micros(5_050 + 100 * i + extra(i)), stats };
         (mode, (0..60).map(frame).collect())
     }
@@ -200,6 +219,14 @@ mod tests {
         assert!(comparison.verdict.starts_with("Baking") && comparison.verdict.contains("dynamic"));
         assert_eq!(comparison.other_findings().len(), 2);
         assert!(Comparison::new(&[flight(Mode::Baked, |_| 0)]).verdict.starts_with("A baked frame takes 8.00 ms"));
+    }
+
+    #[test]
+    fn coarser_frames_do_not_pass_for_faster_ones() {
+        let mut streamed = flight(Mode::Fitted, |_| 0);
+        streamed.1[..15].iter_mut().for_each(|frame| frame.stats.complete = false);
+        let verdict = Comparison::new(&[streamed, flight(Mode::Baked, |_| 400)]).verdict;
+        assert!(verdict.ends_with("at full quality were only 75.0% in fitted."), "{verdict}");
     }
 
     #[test]

@@ -116,17 +116,19 @@ pub fn run(args: Args) -> Result<()> {
     }
     let picture = args.report.as_ref().map(|_| scene.read_picture());
 
-    if args.sweep {
-        results.sweep = sweep::run(&mut pilot)?;
-        if !args.prints_json() {
-            output::print(sweep::text(&results.sweep))?;
-        }
+    // A finer pixel error may not fit the memory budget. That must not lose what is measured already.
+    let swept = args.sweep.then(|| sweep::run(&mut pilot).map(|rankings| results.sweep = rankings)).transpose();
+    if !results.sweep.is_empty() && !args.prints_json() {
+        output::print(sweep::text(&results.sweep))?;
     }
     if let Some(file) = &args.json {
         let json = serde_json::to_string(&results)?;
         if args.prints_json() { output::print(json) } else { output::save(file, json + "\n") }?;
     }
-    args.report.zip(picture).map_or(Ok(()), |(file, picture)| output::save(&file, report::page(&results, picture)?))
+    if let Some((file, picture)) = args.report.zip(picture) {
+        output::save(&file, report::page(&results, picture)?)?;
+    }
+    swept.map(drop).context("the sweep stopped")
 }
 
 fn race(pilot: &mut Pilot, modes: &[Mode], laps: usize) -> Result<Flights> {

@@ -30,11 +30,8 @@ const MEASURES: [Measure; 9] = [
     ("index memory", |mode| output::bytes(mode.index_memory_bytes)),
 ];
 
-const STREAMING_MEASURES: [Measure; 2] = [
-    // Rounded down, so that 100% means every frame.
-    ("at full quality", |mode| format!("{:.1}%", (1000.0 * mode.full_quality).floor() / 10.0)),
-    ("worst stall", |mode| format!("{:.2}x", mode.worst_stall)),
-];
+const STREAMING_MEASURES: [Measure; 2] =
+    [("at full quality", Summary::full_quality_percent), ("worst stall", |mode| format!("{:.2}x", mode.worst_stall))];
 
 impl Table {
     /// A column for each mode.
