@@ -66,6 +66,17 @@ impl Camera {
         Ok(Self { right: self.right * cos - self.up * sin, up: self.up * cos + self.right * sin, ..self })
     }
 
+    /// The camera that sees what this one sees in a level mirror, but with left and right swapped. Its picture is
+    /// `coarseness` times smaller, and may be a little wider than this one's.
+    #[cfg(feature = "render")]
+    pub(crate) fn mirrored(self, level: f64, coarseness: u32) -> Self {
+        let flip = |axis: Vector3<f64>| Vector3::new(axis.x, -axis.y, axis.z);
+        let eye = Point3::new(self.eye.x, 2.0 * level - self.eye.y, self.eye.z);
+        let ([width, height], rows) = (self.viewport, self.viewport[1].div_ceil(coarseness));
+        let viewport = [(width * rows).div_ceil(height), rows];
+        Self { eye, right: -flip(self.right), up: flip(self.up), forward: flip(self.forward), viewport, ..self }
+    }
+
     /// The position.
     pub fn eye(&self) -> Point3<f64> {
         self.eye

@@ -79,6 +79,11 @@ impl Atlas {
         self.slots[self.places[&tile]].stamp
     }
 
+    /// Whether a tile has a slot that has been written.
+    pub fn holds(&self, tile: TileId) -> bool {
+        self.places.get(&tile).is_some_and(|&place| self.slots[place].stamp.is_some())
+    }
+
     /// Writes `size` texels at the start of a reserved tile's slot.
     pub fn write<'a>(&mut self, tile: TileId, stamp: u64, size: [usize; 2], texels: impl Texture2dDataSource<'a>) {
         let ([left, bottom], [width, height]) = (self.corner(tile), size.map(|texels| texels as u32));

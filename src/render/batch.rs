@@ -8,7 +8,7 @@ use glium::buffer::{Buffer, BufferMode, BufferType};
 use glium::index::{DrawCommandIndices, IndexType, IndicesSource, PrimitiveType};
 use glium::uniforms::{UniformValue, Uniforms};
 use glium::vertex::EmptyVertexAttributes;
-use glium::{DrawParameters, IndexBuffer, Program, Surface, VertexBuffer, implement_vertex};
+use glium::{DrawParameters, IndexBuffer, Program, Surface, Vertex, VertexBuffer, implement_vertex};
 
 use super::RenderError;
 
@@ -28,6 +28,30 @@ impl Uniforms for Placement {
     }
 }
 
+/// A placement, and where the block is shaded from. shaders/ground.glsl says what that holds.
+#[derive(Clone, Copy)]
+pub(super) struct ShadedPlacement {
+    block_area: [f32; 4],
+    block_texels: [f32; 4],
+    block_shading: [f32; 3],
+}
+
+implement_vertex!(ShadedPlacement, block_area, block_texels, block_shading);
+
+impl Placement {
+    pub fn shaded(self, block_shading: [f32; 3]) -> ShadedPlacement {
+        ShadedPlacement { block_area: self.block_area, block_texels: self.block_texels, block_shading }
+    }
+}
+
+impl Uniforms for ShadedPlacement {
+    fn visit_values<'a, F: FnMut(&str, UniformValue<'a>)>(&'a self, mut visit: F) {
+        visit("block_area", UniformValue::Vec4(self.block_area));
+        visit("block_texels", UniformValue::Vec4(self.block_texels));
+        visit("block_shading", UniformValue::Vec3(self.block_shading));
+    }
+}
+
 /// Two groups of uniforms as one.
 pub(super) struct Both<'a, A, B>(pub &'a A, pub &'a B);
 
@@ -38,37 +62,33 @@ impl<A: Uniforms, B: Uniforms> Uniforms for Both<'_, A, B> {
     }
 }
 
-pub(super) struct Batch {
+pub(super) struct Batch<P: Copy = Placement> {
     context: Rc<Context>,
-    placements: Vec<Placement>,
+    placements: Vec<P>,
     commands: Vec<DrawCommandIndices>,
     /// None on OpenGL 3.3.
-    indirect: Option<Indirect>,
+    indirect: Option<Indirect<P>>,
 }
 
-struct Indirect {
-    placements: VertexBuffer<Placement>,
+struct Indirect<P: Copy> {
+    placements: VertexBuffer<P>,
     commands: Buffer<[DrawCommandIndices]>,
 }
 
-impl Indirect {
+impl<P: Vertex> Indirect<P> {
     fn new(context: &Rc<Context>, blocks: usize) -> Result<Self, RenderError> {
         let commands = Buffer::empty_array(context, BufferType::DrawIndirectBuffer, blocks, BufferMode::Dynamic)?;
         Ok(Self { placements: VertexBuffer::empty_dynamic(context, blocks)?, commands })
     }
 }
 
-impl Batch {
+impl<P: Vertex + Uniforms> Batch<P> {
     pub fn new(context: &Rc<Context>, legacy: bool) -> Result<Self, RenderError> {
         let indirect = (!legacy).then(|| Indirect::new(context, 4096)).transpose()?;
         Ok(Self { context: context.clone(), placements: Vec::new(), commands: Vec::new(), indirect })
     }
 
-    pub fn fill(
-        &mut self,
-        ranges: &[Range<u32>],
-        placements: impl Iterator<Item = Placement>,
-    ) -> Result<(), RenderError> {
+    pub fn fill(&mut self, ranges: &[Range<u32>], placements: impl Iterator<Item = P>) -> Result<(), RenderError> {
         self.placements.clear();
         self.placements.extend(placements);
         self.commands.clear();
@@ -87,6 +107,14 @@ impl Batch {
             indirect.commands.slice(..ranges.len()).expect("just sized").write(&self.commands);
         }
         Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.placements.len()
+    }
+
+    pub fn placement(&self, block: usize) -> P {
+        self.placements[block]
     }
 
     /// Draws some of the blocks, and returns the calls that took.

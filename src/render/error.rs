@@ -31,7 +31,6 @@ from_glium!(
     glium::DrawError,
     glium::ProgramCreationError,
     glium::buffer::BufferCreationError,
-    glium::framebuffer::RenderBufferCreationError,
     glium::framebuffer::ValidationError,
     glium::index::BufferCreationError,
     glium::texture::TextureCreationError,

@@ -9,7 +9,7 @@ use std::time::Instant;
 use glium::backend::Context;
 use glium::texture::{ClientFormat, RawImage2d, UncompressedFloatFormat};
 use glium::uniforms::{MagnifySamplerFilter, MinifySamplerFilter, Uniforms};
-use glium::{BackfaceCullingMode, DrawParameters, Program, Surface, uniform};
+use glium::{BackfaceCullingMode, DrawParameters, Program, Surface, Vertex, uniform};
 use rustc_hash::FxHashMap;
 
 use super::atlas::Atlas;
@@ -30,6 +30,8 @@ pub(super) struct Geometry {
     pub sets: Arc<IndexSets>,
     /// Each is made when its mode is first used.
     sources: FxHashMap<Mode, Box<dyn IndexSource>>,
+    /// The source of mode `cached` that is not in use: the picture and its reflection each have one.
+    other_cache: Option<Box<dyn IndexSource>>,
     fitted_capacity: usize,
     heights: Atlas,
     batch: Batch,
@@ -60,6 +62,7 @@ impl Geometry {
             context: context.clone(),
             sets,
             sources: FxHashMap::default(),
+            other_cache: None,
             fitted_capacity: share.min(terrain.layout.tile_count() << 20) / size_of::<u16>(),
             heights: Atlas::new(context, UncompressedFloatFormat::F32, TILE_SIDE as u32, slots)?,
             batch: Batch::new(context, legacy)?,
@@ -71,8 +74,14 @@ impl Geometry {
 
     /// Changes the table of shared sets.
     pub fn set_sets(&mut self, sets: Arc<IndexSets>) {
-        self.sets = sets;
+        (self.sets, self.other_cache) = (sets, None);
         self.sources.retain(|&mode, _| mode == Mode::Fitted);
+    }
+
+    /// Call it before and after a reflection, whose coarser blocks would push the picture's out of mode `cached`.
+    pub fn swap_caches(&mut self) {
+        let other = std::mem::replace(&mut self.other_cache, self.sources.remove(&Mode::Cached));
+        self.sources.extend(other.map(|cache| (Mode::Cached, cache)));
     }
 
     /// Uploads what a list needs from its tiles, and does nothing that the mode would do in each frame.
@@ -109,7 +118,25 @@ impl Geometry {
         uniforms: &impl Uniforms,
         parameters: &DrawParameters,
     ) -> Result<u64, RenderError> {
+        self.draw_batch(surface, (&self.batch, 0..self.batch.len()), program, uniforms, parameters)
+    }
+
+    /// The indices and the placement of one of the staged list's blocks. Its seams are counted after them.
+    pub fn staged(&self, block: usize) -> (Range<u32>, Placement) {
+        (self.ranges[block].clone(), self.batch.placement(block))
+    }
+
+    /// Draws part of a batch that has the staged blocks in any order, and then the staged seams.
+    pub fn draw_batch<P: Vertex + Uniforms>(
+        &self,
+        surface: &mut impl Surface,
+        (batch, part): (&Batch<P>, Range<usize>),
+        program: &Program,
+        uniforms: &impl Uniforms,
+        parameters: &DrawParameters,
+    ) -> Result<u64, RenderError> {
         let Staged { mode, pitch, blocks } = self.staged;
+        let blocks = blocks.clamp(part.start, part.end);
         let indices = self.sources[&mode].buffer();
         let heights = self.heights.texture().sampled().minify_filter(MinifySamplerFilter::Nearest);
         let own = uniform! {
@@ -118,8 +145,8 @@ impl Geometry {
         };
         let uniforms = Both(&own, uniforms);
         let two_sided = DrawParameters { backface_culling: BackfaceCullingMode::CullingDisabled, ..parameters.clone() };
-        let calls = self.batch.draw(surface, 0..blocks, indices, program, &uniforms, parameters)?;
-        Ok(calls + self.batch.draw(surface, blocks..self.ranges.len(), indices, program, &uniforms, &two_sided)?)
+        let calls = batch.draw(surface, part.start..blocks, indices, program, &uniforms, parameters)?;
+        Ok(calls + batch.draw(surface, blocks..part.end, indices, program, &uniforms, &two_sided)?)
     }
 
     fn locate(

@@ -8,7 +8,9 @@ use glium::backend::Context;
 use glium::program::ProgramCreationInput;
 use rustc_hash::FxHashMap;
 
-use super::RenderError;
+use super::drape::DrapeKind;
+use super::look::BEACH_HEIGHT;
+use super::{Effects, RenderError};
 
 macro_rules! sources {
     ($($file:literal),+) => { concat!($(include_str!(concat!("../../shaders/", $file))),+) };
@@ -18,8 +20,25 @@ macro_rules! sources {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Shader {
     Bare,
+    BarePages,
     Distance,
     Overlay,
+    Ground { part: Part, effects: Effects, drape: Option<DrapeKind> },
+    Backdrop { part: Part, effects: Effects },
+    Smooth,
+}
+
+/// What a variant of a lit shader draws. A software rasteriser runs both sides of a branch, so these are not branches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Part {
+    /// What has no water in front of it.
+    Dry,
+    /// What may be seen through water, from above.
+    Wet,
+    /// All that an eye under water sees.
+    Submerged,
+    /// The reflection.
+    Mirrored,
 }
 
 impl Shader {
@@ -28,7 +47,37 @@ impl Shader {
             Self::Bare => sources!("place.glsl", "bare.glsl"),
             Self::Distance => sources!("place.glsl", "distance.glsl"),
             Self::Overlay => sources!("place.glsl", "overlay.glsl"),
+            Self::BarePages => sources!("place.glsl", "drape.glsl", "bare_pages.glsl"),
+            Self::Ground { .. } => {
+                sources!("place.glsl", "drape.glsl", "air.glsl", "layers.glsl", "water.glsl", "ground.glsl")
+            }
+            Self::Backdrop { .. } => sources!("air.glsl", "layers.glsl", "water.glsl", "backdrop.glsl"),
+            Self::Smooth => sources!("smooth.glsl"),
         }
+    }
+
+    fn definitions(self) -> String {
+        let (part, effects, drape) = match self {
+            Self::Ground { part, effects, drape } => (part, effects, drape),
+            Self::Backdrop { part, effects } => (part, effects, None),
+            Self::BarePages => (Part::Dry, Effects::default(), Some(DrapeKind::Pages)),
+            _ => return String::new(),
+        };
+        let switches = [
+            ("DRY", part == Part::Dry),
+            ("WET", part == Part::Wet),
+            ("SUBMERGED", part == Part::Submerged),
+            ("MIRRORED", part == Part::Mirrored),
+            ("DETAIL", effects.detail),
+            ("HAZE", effects.haze),
+            ("CLOUDS", effects.clouds),
+            ("REFLECTION", effects.reflection),
+            ("RIPPLES", effects.ripples),
+            ("DRAPE", drape.is_some()),
+            ("PAGES", drape == Some(DrapeKind::Pages)),
+        ];
+        let lines = switches.map(|(name, on)| format!("#define {name} {}\n", u8::from(on)));
+        format!("{}#define BEACH_HEIGHT {BEACH_HEIGHT:?}\n", lines.concat())
     }
 }
 
@@ -48,8 +97,10 @@ impl Programs {
             Entry::Occupied(linked) => return Ok(linked.get().clone()),
             Entry::Vacant(place) => place,
         };
-        let legacy = u8::from(self.legacy);
-        let stage = |name| format!("#version 330 core\n#define {name}\n#define LEGACY {legacy}\n{}", shader.source());
+        let (legacy, definitions) = (u8::from(self.legacy), shader.definitions());
+        let stage = |name| {
+            format!("#version 330 core\n#define {name}\n#define LEGACY {legacy}\n{definitions}{}", shader.source())
+        };
         let input = ProgramCreationInput::SourceCode {
             vertex_shader: &stage("VERTEX"),
             fragment_shader: &stage("FRAGMENT"),
@@ -59,7 +110,7 @@ impl Programs {
             transform_feedback_varyings: None,
             // The shaders write display values, so nothing must convert them again.
             outputs_srgb: true,
-            uses_point_size: false,
+            uses_point_size: shader == Shader::Smooth,
         };
         Ok(place.insert(Rc::new(Program::new(&self.context, input)?)).clone())
     }

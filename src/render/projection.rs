@@ -40,6 +40,8 @@ pub(super) struct Projection {
     /// the very same position for it.
     pub anchor: [i32; 2],
     anchor_height: f32,
+    /// From the eye, in world units.
+    pub to_anchor: [f64; 3],
     /// The map's cells, east and south.
     cells: [u32; 2],
     /// From samples and raw height, less the anchor's.
@@ -71,7 +73,8 @@ impl Projection {
                 |(row, bias)| if column < 3 { row[column] * units[column] } else { row.dot(to_anchor) + bias } as f32,
             )
         });
-        Self { anchor: anchor.map(|sample| sample as i32), anchor_height, cells, to_clip, depth, has_clip_control }
+        let (anchor, to_anchor) = (anchor.map(|sample| sample as i32), to_anchor.into());
+        Self { anchor, anchor_height, to_anchor, cells, to_clip, depth, has_clip_control }
     }
 
     /// For opaque terrain.
@@ -102,6 +105,12 @@ impl Projection {
             color_mask: (true, true, true, false),
             ..self.parameters()
         }
+    }
+
+    /// The clip-space z of what lies behind everything, and how to draw it where nothing else has been drawn.
+    pub fn backdrop(&self) -> (f32, DrawParameters<'static>) {
+        let far = if matches!(self.depth, Depth::Reversed { .. }) { -1.0 } else { 1.0 };
+        (far, DrawParameters { depth: self.overlay_parameters().depth, dithering: false, ..Default::default() })
     }
 
     /// What to add to the clip-space z of a point, for each unit of it and of its w, to bring it a little nearer.

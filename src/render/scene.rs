@@ -11,8 +11,9 @@ use glium::{Api, DrawParameters, PolygonMode, Surface, Version, uniform};
 use image::RgbaImage;
 
 use super::batch::Both;
-use super::drape::{self, Drape};
+use super::drape::{self, Drape, DrapeKind};
 use super::geometry::Geometry;
+use super::look::{self, Frame, Painter, Planner, Smoother};
 use super::programs::{Programs, Shader};
 use super::projection::Projection;
 use super::target::Target;
@@ -33,6 +34,12 @@ pub struct Scene {
     geometry: Geometry,
     programs: Programs,
     drape: Option<Drape>,
+    /// What a bare frame has in place of a drape.
+    hillshade: Option<Drape>,
+    planner: Planner,
+    /// Made for the first lit frame.
+    painter: Option<Painter>,
+    smoother: Smoother,
     picture: Option<Rc<Target>>,
     distances: Option<Rc<Target>>,
 }
@@ -55,6 +62,10 @@ impl Scene {
             geometry: Geometry::new(&context, &terrain, sets, options.memory, legacy)?,
             programs: Programs::new(&context, legacy),
             drape: options.drape.map(|image| Drape::new(&context, image)).transpose()?,
+            hillshade: None,
+            planner: Planner::default(),
+            painter: None,
+            smoother: Smoother::default(),
             picture: None,
             distances: None,
             context,
@@ -81,7 +92,9 @@ impl Scene {
     /// Draws another terrain from now on, such as this one with fitted sets. The drape stays.
     pub fn set_terrain(&mut self, terrain: Terrain) {
         self.streamer = Streamer::new(self.streamer.budget());
-        self.terrain = terrain;
+        // Until it is shaded again, the same map looks better in its old shading than in none.
+        self.painter.take_if(|_| terrain.layout != self.terrain.layout);
+        (self.terrain, self.hillshade) = (terrain, None);
     }
 
     /// The table of shared sets.
@@ -96,13 +109,24 @@ impl Scene {
 
     /// Waits until every tile that a pose needs is loaded and on the GPU, so that its frame is the same every time.
     pub fn prepare(&mut self, camera: &Camera, settings: &Settings) -> Result<(), RenderError> {
-        let (options, camera) = (self.select_options(settings), settings.frozen.as_ref().unwrap_or(camera));
-        let selector = &mut self.selector;
-        self.streamer.complete(&mut self.terrain, |terrain, needs| {
-            needs.include(selector.select(terrain, camera, &options)?.needs());
-            Ok(())
-        })?;
-        self.geometry.preload(&self.terrain, selector.select(&self.terrain, camera, &options)?, settings.mode)
+        settings.check()?;
+        let (options, from) = (self.select_options(settings), settings.frozen.as_ref().unwrap_or(camera));
+        let (selector, planner) = (&mut self.selector, &mut self.planner);
+        let mut select = |terrain: &Terrain, needs: &mut Needs| {
+            let list = selector.select(terrain, from, &options)?;
+            needs.include(list.needs());
+            (!settings.bare).then(|| planner.plan(terrain, (list, &options), camera, settings, needs)).transpose()
+        };
+        self.streamer.complete(&mut self.terrain, |terrain, needs| select(terrain, needs).map(drop))?;
+        self.needs.clear();
+        if let Some(plan) = select(&self.terrain, &mut self.needs)? {
+            self.make_painter()?;
+            self.painter.as_mut().expect("just made").shade(&self.terrain, &self.planner, &plan, true)?;
+            if let Some(list) = self.planner.reflected(&plan) {
+                self.geometry.preload(&self.terrain, list, settings.mode)?;
+            }
+        }
+        self.geometry.preload(&self.terrain, self.selector.list(), settings.mode)
     }
 
     /// Draws a frame into the scene's own picture, from the tiles that are loaded. It waits for neither disk nor GPU.
@@ -111,11 +135,16 @@ impl Scene {
             Target::sized(&mut self.picture, &self.context, UncompressedFloatFormat::U8U8U8U8, camera.viewport())?;
         let mut surface = target.surface(&self.context)?;
         surface.clear_color_srgb_and_depth((0.0, 0.0, 0.0, 1.0), 0.0);
-        self.draw_onto(&mut surface, camera, settings, self.own_depth())
+        let stats = self.draw_onto(&mut surface, camera, settings, self.own_depth())?;
+        if settings.antialias && !settings.bare {
+            self.smoother.smooth(&self.context, &mut self.programs, &target)?;
+        }
+        Ok(stats)
     }
 
     /// Draws a frame onto a surface of the caller's, which has the camera's size and a depth buffer, and which it does
     /// not clear. What the caller draws with the same `depth` hides the terrain, and is hidden by it.
+    /// Sky and open sea fill the pixels whose depth is still clear. They and the water's surface leave no depth.
     pub fn draw_onto(
         &mut self,
         surface: &mut impl Surface,
@@ -126,11 +155,16 @@ impl Scene {
         if !depth.is_valid() {
             return Err(RenderError::Invalid("the near plane must be above 0, and the far plane beyond it"));
         }
+        settings.check()?;
         let mut stats = FrameStats { complete: true, ..FrameStats::default() };
         let projection = Projection::new(&self.terrain, camera, depth, !self.legacy);
         self.needs.clear();
-        self.stage(camera, settings, &projection, &mut stats)?;
-        stats.draw_calls += self.draw_bare(surface, &projection)?;
+        if settings.bare {
+            self.stage(camera, settings, &projection, &mut stats)?;
+            stats.draw_calls += self.draw_bare(surface, &projection)?;
+        } else {
+            self.draw_lit(surface, (camera, &projection), settings, &mut stats)?;
+        }
         stats.draw_calls += self.draw_overlays(surface, settings, &projection)?;
         self.streamer.update(&mut self.terrain, &self.needs)?;
         stats.over_budget = self.streamer.is_over_budget();
@@ -179,7 +213,17 @@ impl Scene {
 
     fn select_options(&self, settings: &Settings) -> SelectOptions {
         let family = if settings.mode == Mode::Fitted { Family::Fitted } else { Family::Shared(self.sets().config()) };
-        SelectOptions { family, pixel_error: settings.pixel_error, occlusion: settings.occlusion, detail_pixels: None }
+        let detail_pixels = (!settings.bare).then_some(look::DETAIL_PIXELS);
+        SelectOptions { family, pixel_error: settings.pixel_error, occlusion: settings.occlusion, detail_pixels }
+    }
+
+    fn select(&mut self, camera: &Camera, settings: &Settings, stats: &mut FrameStats) -> Result<(), RenderError> {
+        let (options, start) = (self.select_options(settings), Instant::now());
+        let list = self.selector.select(&self.terrain, settings.frozen.as_ref().unwrap_or(camera), &options)?;
+        stats.select += start.elapsed();
+        stats.complete &= list.is_complete();
+        self.needs.include(list.needs());
+        Ok(())
     }
 
     fn stage(
@@ -189,20 +233,47 @@ impl Scene {
         projection: &Projection,
         stats: &mut FrameStats,
     ) -> Result<(), RenderError> {
-        let (options, start) = (self.select_options(settings), Instant::now());
-        let list = self.selector.select(&self.terrain, settings.frozen.as_ref().unwrap_or(camera), &options)?;
-        stats.select += start.elapsed();
-        stats.complete &= list.is_complete();
-        self.needs.include(list.needs());
-        self.geometry.stage(&self.terrain, list, settings.mode, projection, stats)
+        self.select(camera, settings, stats)?;
+        self.geometry.stage(&self.terrain, self.selector.list(), settings.mode, projection, stats)
     }
 
     fn draw_bare(&mut self, surface: &mut impl Surface, projection: &Projection) -> Result<u64, RenderError> {
-        let drape =
-            self.drape.take().map_or_else(|| Drape::new(&self.context, drape::hillshade(&self.terrain)?), Ok)?;
-        let uniforms = uniform! { drape: self.drape.insert(drape).trilinear() };
-        let program = self.programs.get(Shader::Bare)?;
-        self.geometry.draw(surface, &program, &Both(projection, &uniforms), &projection.parameters())
+        let drape = match (&self.drape, &mut self.hillshade) {
+            (Some(drape), _) => drape,
+            (None, Some(hillshade)) => &*hillshade,
+            (None, place) => place.insert(Drape::new(&self.context, drape::hillshade(&self.terrain)?)?),
+        };
+        let program =
+            self.programs.get(if drape.kind() == DrapeKind::Whole { Shader::Bare } else { Shader::BarePages })?;
+        self.geometry.draw(surface, &program, &Both(projection, drape), &projection.parameters())
+    }
+
+    fn make_painter(&mut self) -> Result<(), RenderError> {
+        if self.painter.is_none() {
+            self.painter = Some(Painter::new(&self.context, &self.terrain, self.streamer.budget(), self.legacy)?);
+        }
+        Ok(())
+    }
+
+    fn draw_lit(
+        &mut self,
+        surface: &mut impl Surface,
+        (camera, projection): (&Camera, &Projection),
+        settings: &Settings,
+        stats: &mut FrameStats,
+    ) -> Result<(), RenderError> {
+        self.select(camera, settings, stats)?;
+        self.make_painter()?;
+        let (options, start, own_depth) = (self.select_options(settings), Instant::now(), self.own_depth());
+        let Self { terrain, selector, planner, painter, geometry, programs, drape, needs, .. } = self;
+        let (list, painter) = (selector.list(), painter.as_mut().expect("just made"));
+        let plan = planner.plan(terrain, (list, &options), camera, settings, needs)?;
+        stats.select += start.elapsed();
+        stats.complete &= painter.shade(terrain, planner, &plan, false)? && plan.loaded;
+        let mut frame = Frame { terrain, geometry, programs, drape: drape.as_ref(), settings, plan, stats };
+        painter.reflect(&mut frame, planner, camera, own_depth)?;
+        frame.geometry.stage(terrain, list, settings.mode, projection, frame.stats)?;
+        painter.paint(surface, &mut frame, list, (camera, projection))
     }
 
     fn draw_overlays(

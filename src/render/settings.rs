@@ -85,6 +85,29 @@ impl Default for Sun {
     }
 }
 
+/// The parts of the lit picture that can be left out, to save their time or to measure it. By default all are drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Effects {
+    /// The shadows that terrain casts.
+    pub shadows: bool,
+    /// Grain and bumps that are finer than the map's samples.
+    pub detail: bool,
+    /// The air's veil over what is far.
+    pub haze: bool,
+    /// Thin cloud in the sky.
+    pub clouds: bool,
+    /// The terrain, mirrored in the water. The sky is mirrored either way.
+    pub reflection: bool,
+    /// The water's moving surface.
+    pub ripples: bool,
+}
+
+impl Default for Effects {
+    fn default() -> Self {
+        Self { shadows: true, detail: true, haze: true, clouds: true, reflection: true, ripples: true }
+    }
+}
+
 /// How to draw one frame.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Settings {
@@ -106,7 +129,9 @@ pub struct Settings {
     pub water_level: Option<f64>,
     /// Where the light comes from.
     pub sun: Sun,
-    /// Smooth the edges.
+    /// What the lit picture has.
+    pub effects: Effects,
+    /// Smooth the silhouettes, in the scene's own picture.
     pub antialias: bool,
     /// Seconds, for the ripples.
     pub time: f32,
@@ -126,10 +151,20 @@ impl Default for Settings {
             show_stitches: false,
             water_level: None,
             sun: Sun::default(),
+            effects: Effects::default(),
             antialias: true,
             time: 0.0,
             frozen: None,
         }
+    }
+}
+
+impl Settings {
+    pub(super) fn check(&self) -> Result<(), RenderError> {
+        let angles_and_time = [self.sun.azimuth, self.sun.elevation, self.time];
+        let finite = angles_and_time.iter().all(|value| value.is_finite())
+            && self.water_level.is_none_or(|level| level.abs() < 1e15);
+        finite.then_some(()).ok_or(RenderError::Invalid("the sun, the time and the water level must be finite"))
     }
 }
 
@@ -150,7 +185,7 @@ pub struct FrameStats {
     pub index_upload_bytes: u64,
     /// Indices that the mode keeps on the GPU.
     pub index_memory_bytes: u64,
-    /// False if some terrain was coarser than asked, because its tiles were not loaded.
+    /// False if some terrain was coarser than asked, because its tiles were not loaded or not yet shaded.
     pub complete: bool,
     /// Whether the frame needs more tiles than the memory budget holds, and so will not become complete.
     pub over_budget: bool,

@@ -3,15 +3,24 @@
 use std::rc::Rc;
 
 use glium::backend::Context;
-use glium::framebuffer::{DepthRenderBuffer, SimpleFrameBuffer};
-use glium::texture::{DepthFormat, MipmapsOption, PixelValue, Texture2dDataSink, UncompressedFloatFormat};
+use glium::framebuffer::SimpleFrameBuffer;
+use glium::texture::{
+    DepthFormat, DepthTexture2d, MipmapsOption, PixelValue, Texture2dDataSink, UncompressedFloatFormat,
+};
+use glium::uniforms::{MagnifySamplerFilter, MinifySamplerFilter, Sampler, SamplerWrapFunction};
 use glium::{Rect, Texture2d};
 
 use super::RenderError;
 
+/// Samples a texture that has no mipmaps.
+pub(super) fn bilinear(texture: &Texture2d, wrap: SamplerWrapFunction) -> Sampler<'_, Texture2d> {
+    let sampler = texture.sampled().wrap_function(wrap);
+    sampler.minify_filter(MinifySamplerFilter::Linear).magnify_filter(MagnifySamplerFilter::Linear)
+}
+
 pub(super) struct Target {
     pub colour: Texture2d,
-    depth: DepthRenderBuffer,
+    pub depth: DepthTexture2d,
 }
 
 impl Target {
@@ -26,7 +35,8 @@ impl Target {
             return Ok(kept.insert(target).clone());
         }
         let colour = Texture2d::empty_with_format(context, format, MipmapsOption::NoMipmap, width, height)?;
-        let depth = DepthRenderBuffer::new(context, DepthFormat::F32, width, height)?;
+        let depth =
+            DepthTexture2d::empty_with_format(context, DepthFormat::F32, MipmapsOption::NoMipmap, width, height)?;
         Ok(kept.insert(Rc::new(Self { colour, depth })).clone())
     }
 

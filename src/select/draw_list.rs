@@ -111,6 +111,13 @@ impl Needs {
         self.tidy();
     }
 
+    /// Adds the ground of some tiles.
+    #[cfg(feature = "render")]
+    pub(crate) fn include_ground(&mut self, tiles: impl Iterator<Item = TileId>) {
+        self.0.extend(tiles.map(|tile| (tile, crate::terrain::address::Part::Ground)));
+        self.tidy();
+    }
+
     /// Empties it, and keeps its memory.
     pub fn clear(&mut self) {
         self.0.clear();

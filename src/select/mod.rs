@@ -94,6 +94,18 @@ impl Selector {
         Ok(&self.list)
     }
 
+    /// Drops blocks from the last selection, and the seams along no block that is kept.
+    #[cfg(feature = "render")]
+    pub(crate) fn retain(&mut self, keep: impl FnMut(&Block) -> bool) {
+        let DrawList { blocks, seams, .. } = &mut self.list;
+        blocks.retain(keep);
+        seams.retain(|seam| {
+            let holds =
+                |block: &Block, axis: usize| seam.origin()[axis].wrapping_sub(block.origin()[axis]) < block.cells();
+            blocks.iter().any(|block| holds(block, 0) && holds(block, 1))
+        });
+    }
+
     /// The last selection.
     pub fn list(&self) -> &DrawList {
         &self.list

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbaImage};
 use terrabake::builtin;
 use terrabake::heightmap::MapOptions;
-use terrabake::render::{Mode, Scene, SceneOptions, Settings, Sun, headless_context};
+use terrabake::render::{Effects, Mode, Scene, SceneOptions, Settings, Sun, headless_context};
 use terrabake::sets::IndexSets;
 use terrabake::terrain::Terrain;
 
@@ -59,6 +59,9 @@ pub struct SceneFlags {
     /// Draw the terrain alone, under one unlit texture
     #[arg(long)]
     bare: bool,
+    /// Leave effects out of the lit picture
+    #[arg(long, value_name = "EFFECT,...", value_delimiter = ',')]
+    without: Vec<Effect>,
     /// Leave edges jagged
     #[arg(long)]
     no_antialias: bool,
@@ -75,6 +78,16 @@ pub struct SceneFlags {
     pub map: MapFlags,
     #[command(flatten)]
     pub sets: SetFlags,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Effect {
+    Shadows,
+    Detail,
+    Haze,
+    Clouds,
+    Reflection,
+    Ripples,
 }
 
 /// All that a scene needs from the disk.
@@ -131,7 +144,7 @@ impl SceneFlags {
     /// What the flags ask for, with the mode and the water that suit the terrain.
     pub fn settings(&self, terrain: &Terrain) -> Settings {
         let sea = terrain.survey().sea_level.map(|raw| f64::from(raw) * terrain.scale().height);
-        let defaults = Settings::default();
+        let (defaults, has) = (Settings::default(), |effect| !self.without.contains(&effect));
         Settings {
             mode: if terrain.is_fitted() { Mode::Fitted } else { Mode::Baked },
             pixel_error: self.pixel_error,
@@ -141,6 +154,14 @@ impl SceneFlags {
             show_stitches: self.show_stitches,
             water_level: self.water_level.or(sea).filter(|_| !self.no_water),
             sun: self.sun.unwrap_or(defaults.sun),
+            effects: Effects {
+                shadows: has(Effect::Shadows),
+                detail: has(Effect::Detail),
+                haze: has(Effect::Haze),
+                clouds: has(Effect::Clouds),
+                reflection: has(Effect::Reflection),
+                ripples: has(Effect::Ripples),
+            },
             antialias: !self.no_antialias,
             occlusion: !self.no_occlusion,
             ..defaults

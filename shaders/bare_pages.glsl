@@ -1,0 +1,20 @@
+// The terrain under an unlit image that is larger than the largest texture.
+
+VARYING vec2 on_map;
+
+#ifdef VERTEX
+uniform vec2 per_map;
+
+void main() {
+    vec3 point = place();
+    on_map = (point.xz + anchor.xz) * per_map;
+    emit(to_clip * vec4(point, 1.0));
+}
+#else
+out vec4 colour;
+
+void main() {
+    colour = vec4(draped(on_map), 1.0);
+    keep_depth();
+}
+#endif

@@ -1,0 +1,90 @@
+// Water as a plane that each pixel's ray meets by calculation. With no triangles of its own it cannot fight the ground.
+
+uniform float water_height; // above the eye
+uniform float time;
+uniform sampler2D ripples;
+uniform sampler2D mirror;   // the terrain's reflection: the square root of its light, and how much of a pixel it covers
+uniform vec4 to_mirror;     // from a pixel to its place in `mirror`: gain, then bias
+
+const vec3 ABSORPTION = vec3(0.30, 0.075, 0.055);
+const vec3 DEEP_WATER = vec3(0.004, 0.030, 0.062);
+
+#ifdef FRAGMENT
+vec3 deep_light() {
+    return DEEP_WATER * (skylight + sunlight * (0.25 + 0.75 * max(to_sun.y, 0.0)));
+}
+
+vec3 through_water(vec3 light, float distance) {
+    vec3 depth = ABSORPTION * distance;
+    return mix(deep_light(), light, 1.0 / (1.0 + depth * (1.0 + depth * (0.5 + 0.3 * depth))));
+}
+
+// Alternate layers run across each other, and large waves take longer to pass.
+vec2 drift(float step, float scale) {
+    float odd = 2.0 * fract(0.5 * step);
+    return vec2(0.5 - 1.3 * odd, 0.9 - 0.3 * odd) * (0.04 * time * sqrt(scale));
+}
+
+// The surface's slope where a ray meets it.
+vec2 ripple(vec3 ray, float distance) {
+#if RIPPLES
+    float footprint = distance * pixel_angle * inversesqrt(abs(ray.y) + 0.01);
+    Layers at = layers(footprint);
+    vec2 near = beyond_origin.xz + ray.xz * distance;
+    vec2 fine = layer(ripples, origin.xz, near, at.scale, drift(at.step, at.scale)).xy;
+    vec2 coarse = layer(ripples, origin.xz, near, 0.25 * at.scale, drift(at.step + 1.0, 0.25 * at.scale)).xy;
+    return (fine * at.weight.x + coarse * at.weight.y) * (0.05 + 0.3 / (1.0 + 0.5 * footprint));
+#else
+    return vec2(0.0);
+#endif
+}
+
+vec3 with_mirrored_terrain(vec3 behind, vec2 slope, float steepness) {
+#if REFLECTION
+    vec2 at = gl_FragCoord.xy * to_mirror.xy + to_mirror.zw + slope * vec2(0.25, 0.6) * min(0.04 + steepness, 0.25);
+    vec4 seen = textureLod(mirror, at, 0.0);
+    return behind * (1.0 - seen.a) + seen.rgb * seen.rgb / max(seen.a, 0.004);
+#else
+    return behind;
+#endif
+}
+
+float fresnel(float cosine) {
+    float grazing = 1.0 - cosine, squared = grazing * grazing;
+    return 0.025 + 0.975 * squared * squared * grazing;
+}
+
+// How far light goes through `depth` of water, down from the sky and up along a refracted ray.
+float light_path(vec3 ray, float depth) {
+    return depth * (1.0 + inversesqrt(0.44 + 0.56 * ray.y * ray.y));
+}
+
+// `below` is the light that comes up through the surface, and `sunny` is 0 in shadow.
+vec3 surface_from_above(vec3 below, vec3 ray, vec2 slope, float sunny) {
+    vec3 normal = normalize(vec3(-slope.x, 1.0, -slope.y));
+    float cosine = abs(dot(ray, normal));
+    vec3 mirrored = ray + 2.0 * cosine * normal;
+    mirrored.y = abs(mirrored.y);
+    float off_sun = 1.0 + 500.0 * (1.0 - dot(mirrored, to_sun));
+    vec3 above = sky(mirrored) + sunlight * (9.0 * sunny / (off_sun * off_sun));
+    return mix(below, with_mirrored_terrain(above, slope, -ray.y), 0.85 * fresnel(cosine));
+}
+
+// Where a rising ray goes on in the air. `clear` is 0 outside Snell's window, where the surface is a perfect mirror.
+vec3 leave_water(vec3 ray, vec2 slope, out float clear) {
+    vec3 normal = normalize(vec3(-slope.x, 1.0, -slope.y));
+    float inside = dot(ray, normal), outside = sqrt(max(1.0 - 1.78 * (1.0 - inside * inside), 0.0));
+    clear = 1.0 - fresnel(outside);
+    return 1.333 * ray + (outside - 1.333 * inside) * normal;
+}
+
+vec3 surface_from_below(vec3 above, float clear, vec3 ray, vec2 slope) {
+    vec3 mirrored = with_mirrored_terrain(deep_light() * (1.6 + 8.0 * slope.x), slope, ray.y);
+    return mix(mirrored, above, clear);
+}
+
+// Eyes under water adapt, so it seems clearer from within.
+vec3 from_within(vec3 light, float distance) {
+    return through_water(light, 0.4 * distance);
+}
+#endif

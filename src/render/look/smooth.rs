@@ -1,0 +1,60 @@
+//! Antialiasing of silhouettes, in a pass that touches only the cells of the picture that have one.
+
+use std::rc::Rc;
+
+use glium::backend::Context;
+use glium::index::{NoIndices, PrimitiveType};
+use glium::texture::{MipmapsOption, UncompressedFloatFormat};
+use glium::uniforms::{MagnifySamplerFilter, MinifySamplerFilter, SamplerWrapFunction};
+use glium::vertex::EmptyVertexAttributes;
+use glium::{DrawParameters, Surface, Texture2d, uniform};
+
+use crate::render::RenderError;
+use crate::render::programs::{Programs, Shader};
+use crate::render::target::{Target, bilinear};
+
+/// Pixels along a cell's side. shaders/smooth.glsl has it too.
+const CELL: u32 = 8;
+
+/// Holds a copy of the picture to read from.
+#[derive(Default)]
+pub(in crate::render) struct Smoother(Option<Texture2d>);
+
+impl Smoother {
+    /// The target's depth must be reversed.
+    pub fn smooth(
+        &mut self,
+        context: &Rc<Context>,
+        programs: &mut Programs,
+        target: &Target,
+    ) -> Result<(), RenderError> {
+        let (width, height) = target.colour.dimensions();
+        let copy = match self.0.take().filter(|copy| copy.dimensions() == (width, height)) {
+            Some(copy) => copy,
+            None => Texture2d::empty_with_format(
+                context,
+                UncompressedFloatFormat::U8U8U8U8,
+                MipmapsOption::NoMipmap,
+                width,
+                height,
+            )?,
+        };
+        let (copy, mut surface) = (self.0.insert(copy), target.colour.as_surface());
+        surface.fill(&copy.as_surface(), MagnifySamplerFilter::Nearest);
+        let depths = target.depth.sampled().minify_filter(MinifySamplerFilter::Nearest);
+        let uniforms = uniform! {
+            picture: bilinear(copy, SamplerWrapFunction::Clamp),
+            depths: depths.magnify_filter(MagnifySamplerFilter::Nearest),
+            size: [width as f32, height as f32],
+        };
+        let cells = EmptyVertexAttributes { len: (width.div_ceil(CELL) * height.div_ceil(CELL)) as usize };
+        let parameters = DrawParameters { dithering: false, ..DrawParameters::default() };
+        Ok(surface.draw(
+            cells,
+            NoIndices(PrimitiveType::Points),
+            &*programs.get(Shader::Smooth)?,
+            &uniforms,
+            &parameters,
+        )?)
+    }
+}
