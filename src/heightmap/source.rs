@@ -31,6 +31,9 @@ impl Source {
             let text = format!("has {width} x {height} samples, and a surface needs at least 2 x 2");
             return Err(mosaic.first().blame(Fault::Unsupported(text)));
         }
+        if mosaic.tiles().all(|tile| tile.hollow) {
+            return Err(mosaic.first().blame(Fault::no_heights()));
+        }
         let spacing = match (options.spacing, &mosaic.placement) {
             (None, Some(placement)) => {
                 Some(placement.ground_spacing(height).map_err(|fault| mosaic.first().blame(fault))?)

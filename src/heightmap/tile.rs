@@ -34,6 +34,7 @@ pub(super) struct Tile {
     pub size: [u32; 2],
     pub placement: Option<Placement>,
     pub unit: HeightUnit,
+    pub hollow: bool,
     pub notes: Vec<String>,
     reversed: [bool; 2],
 }
@@ -45,7 +46,7 @@ impl Tile {
     }
 
     fn describe(input: Input, options: &MapOptions) -> Result<Tile, Fault> {
-        let Raster { format, size, sample, mut metadata, mut reversed, mut notes, .. } =
+        let Raster { format, size, sample, mut metadata, mut reversed, hollow, mut notes, .. } =
             formats::open(&input, options)?;
         if matches!(options.encoding, Some(Encoding::TerrainRgb | Encoding::Terrarium)) {
             metadata.height_unit = Some(1.0);
@@ -72,7 +73,7 @@ impl Tile {
             (_, None) if sample.is_unsigned() => HeightUnit::Unknown,
             _ => HeightUnit::Likely(1.0),
         };
-        Ok(Tile { input, format, size, placement, unit, notes, reversed })
+        Ok(Tile { input, format, size, placement, unit, hollow, notes, reversed })
     }
 
     pub fn blame(&self, fault: Fault) -> MapError {

@@ -1,6 +1,7 @@
 //! One reader a format, and the choice between them.
 
 mod ascii_grid;
+mod envi;
 mod exr;
 mod hgt;
 mod picture;
@@ -63,6 +64,8 @@ pub(super) struct Raster {
     pub metadata: Metadata,
     /// Whether columns run right to left, and rows bottom to top, where there is no georeferencing to say.
     pub reversed: [bool; 2],
+    /// Whether it is a sparse file that leaves out every sample.
+    pub hollow: bool,
     pub notes: Vec<String>,
     /// In the order of the file.
     pub rows: Box<dyn Rows>,
@@ -76,7 +79,16 @@ impl Raster {
         metadata: Metadata,
         rows: impl Rows + 'static,
     ) -> Self {
-        Raster { format, size, sample, metadata, reversed: [false; 2], notes: Vec::new(), rows: Box::new(rows) }
+        Raster {
+            format,
+            size,
+            sample,
+            metadata,
+            reversed: [false; 2],
+            hollow: false,
+            notes: Vec::new(),
+            rows: Box::new(rows),
+        }
     }
 }
 
@@ -150,7 +162,7 @@ pub(super) fn open(input: &Input, options: &MapOptions) -> Result<Raster, Fault>
         (_, [b'B', b'M', ..]) => picture::open(ImageFormat::Bmp, &context),
         ("tga", _) => picture::open(ImageFormat::Tga, &context),
         (_, start) if ascii_grid::recognises(start) => ascii_grid::open(file, &context),
-        _ if options.raw_size.is_some() => raw::open(file, &context),
+        _ if options.raw_size.is_some() || envi::describe(&context)?.is_some() => raw::open(file, &context),
         (extension, start) => Err(unknown(extension, start, &context)),
     }?;
     if let Some(mask) = tiff::external_mask(path, raster.size)? {
@@ -200,7 +212,7 @@ fn unknown(extension: &str, start: &[u8], context: &Context) -> Fault {
         "vrt" => "a GDAL virtual raster",
         "nc" | "grd" | "h5" | "hdf" | "bag" => "a NetCDF, HDF or Surfer grid",
         "img" => "an ERDAS or PDS image",
-        "bil" | "bip" | "bsq" | "flt" | "hdr" => "an ESRI or ENVI binary grid",
+        "bil" | "bip" | "bsq" | "flt" => "an ESRI binary grid",
         "adf" => "an ArcInfo binary grid",
         "dem" => "a USGS DEM",
         "dt0" | "dt1" | "dt2" => "a DTED tile",

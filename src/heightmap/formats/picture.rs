@@ -1,9 +1,10 @@
 //! JPEG, BMP and TGA: 8-bit pictures that are decoded all at once.
 
 use std::fs::{self, File};
-use std::io::BufReader;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
+use image::codecs::bmp::BmpDecoder;
 use image::metadata::Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use memchr::memmem;
@@ -53,10 +54,20 @@ pub(super) fn open(format: ImageFormat, context: &Context) -> Result<Raster, Fau
     Ok(Raster::new(name, size, Sample::U8, metadata, rows))
 }
 
-fn decoder(path: &Path, format: ImageFormat) -> Result<impl ImageDecoder + use<>, Fault> {
-    let mut reader = ImageReader::with_format(BufReader::with_capacity(1 << 16, File::open(path)?), format);
+fn decoder(path: &Path, format: ImageFormat) -> Result<Box<dyn ImageDecoder>, Fault> {
+    let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
+    if format == ImageFormat::Bmp {
+        // The usual grey BMP has 8 bits, no compression, and a palette that changes nothing; so skip the palette.
+        let plain_bytes = file.fill_buf()?.get(28..34) == Some(&[8, 0, 0, 0, 0, 0]);
+        let mut bmp = BmpDecoder::new(file).map_err(fault)?;
+        let is_ramp =
+            bmp.get_palette().is_some_and(|palette| palette.iter().copied().eq((0..=255).map(|grey| [grey; 3])));
+        bmp.set_indexed_color(plain_bytes && is_ramp);
+        return Ok(Box::new(bmp));
+    }
+    let mut reader = ImageReader::with_format(file, format);
     reader.no_limits();
-    reader.into_decoder().map_err(fault)
+    Ok(Box::new(reader.into_decoder().map_err(fault)?))
 }
 
 fn check_jpeg(path: &Path, encoding: Option<Encoding>) -> Result<(), Fault> {

@@ -127,6 +127,11 @@ impl Pixels {
         Ok(Pixels { layout, reading, calibration: Calibration::new(metadata, layout.sample) })
     }
 
+    /// The one channel that holds the height, if there is one.
+    pub fn band(&self) -> Option<usize> {
+        if let Reading::Channel(channel) = self.reading { Some(channel) } else { None }
+    }
+
     /// Converts as many pixels as `heights` has room for.
     pub fn heights(&self, bytes: &[u8], heights: &mut [f32]) -> Result<(), Fault> {
         macro_rules! convert {

@@ -3,28 +3,35 @@
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 
+use super::envi::{self, Description};
 use super::pixels::{Layout, Pixels};
 use super::{Context, Raster, Rows, Sample, checked_size, extension};
 use crate::heightmap::Fault;
 use crate::heightmap::geo::Metadata;
 
 pub(super) fn open(mut file: File, context: &Context) -> Result<Raster, Fault> {
-    if context.options.raw_size.is_none() && context.path.with_extension("hdr").is_file() {
-        return Err(context.convert("is described by a .hdr file, which is not supported"));
-    }
-    let (size, sample) = shape(context)?;
-    let big_endian = sample == Sample::U16 && looks_big_endian(&mut file, context.length)?;
-    let metadata = context.side_files.around(Metadata::default());
+    let mut notes = Vec::new();
+    let overridden = |header: &Description| context.options.raw_size.is_some_and(|size| size != header.size);
+    let Description { size, sample, big_endian, metadata } = match envi::describe(context)? {
+        Some(header) if !overridden(&header) => header,
+        _ => guess(&mut file, context, &mut notes)?,
+    };
+    let metadata = context.side_files.around(metadata);
     let pixels = Pixels::new(Layout::picture(sample, big_endian, 1), context.options.encoding, &metadata)?;
-    let mut raster = Raster::new("RAW", size, sample, metadata, rows(file, pixels));
+    Ok(Raster { notes, ..Raster::new("RAW", size, sample, metadata, rows(file, pixels)) })
+}
+
+fn guess(file: &mut File, context: &Context, notes: &mut Vec<String>) -> Result<Description, Fault> {
+    let (size, sample) = shape(context)?;
+    let big_endian = sample == Sample::U16 && looks_big_endian(file, context.length)?;
     if big_endian {
-        raster.notes.push("Read the samples as big-endian: the usual byte order gives noise.".into());
+        notes.push("Read the samples as big-endian: the usual byte order gives noise.".into());
     }
-    if sample != Sample::U16 && extension(context.path) == "raw" {
+    if sample != Sample::U16 && !matches!(extension(context.path).as_str(), "r8" | "r32" | "f32") {
         let kind = if sample == Sample::U8 { "8-bit integers" } else { "32-bit floats" };
-        raster.notes.push(format!("Read the samples as {kind}, going by the file's length; --raw-size changes that."));
+        notes.push(format!("Read the samples as {kind}, going by the file's length; --raw-size changes that."));
     }
-    Ok(raster)
+    Ok(Description { size, sample, big_endian, metadata: Metadata::default() })
 }
 
 /// Rows that lie one after another in `bytes`.

@@ -44,13 +44,19 @@ pub(in crate::heightmap) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
+pub(in crate::heightmap) fn read_side_file(path: &Path) -> Result<String, Fault> {
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes)).map_err(|_| unreadable(path))?;
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
+}
+
 fn parse(path: Option<PathBuf>, read: impl Fn(&str) -> Option<Metadata>) -> Result<Metadata, Fault> {
     let Some(path) = path else { return Ok(Metadata::default()) };
-    let mut bytes = Vec::new();
-    let text = File::open(&path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes));
-    let metadata = text.ok().and_then(|_| read(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')));
-    metadata
-        .ok_or_else(|| Fault::Unsupported(format!("cannot read its side file {}; mend or remove that", path.display())))
+    read(&read_side_file(&path)?).ok_or_else(|| unreadable(&path))
+}
+
+fn unreadable(path: &Path) -> Fault {
+    Fault::Unsupported(format!("cannot read its side file {}; mend or remove that", path.display()))
 }
 
 /// Six numbers, the last two of which are the centre of the first cell.

@@ -23,7 +23,7 @@ fn horizontal_crs(wkt: &str, original: &str) -> Option<Crs> {
         Crs { unit: last_number(wkt, "UNIT[").unwrap_or(1.0), name, ..Crs::new(projection(wkt)) }
     } else {
         find(&["GEOGCS[", "GEOGCRS[", "GEODCRS["])?;
-        let radians = last_number(wkt, "ANGLEUNIT[").or(last_number(wkt, "UNIT["));
+        let radians = last_number(wkt, "ANGLEUNIT[").or(last_number(wkt.split("LINUNIT[").next()?, "UNIT["));
         Crs { unit: radians.map_or(1.0, f64::to_degrees), ..Crs::new(Projection::Geographic) }
     };
     crs.radius = last_number(wkt, "SPHEROID[").or(last_number(wkt, "ELLIPSOID[")).unwrap_or(crs.radius);

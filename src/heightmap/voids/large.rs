@@ -1,12 +1,12 @@
 //! Finds the large voids and lays each flat at the lowest height of its rim.
 //!
 //! A void's size and rim are known only once its last row has come. So rows with voids are set aside, each run of
-//! void samples with what is known of its void so far and a link to a run of that void in the next row. When a row
-//! without voids comes, a pass up the links gives every run the final answer, and the rows are released.
+//! void samples with what is known of its void so far and a link to a run of that void in the next row. From time
+//! to time a pass up the links gives every run the latest answer, and the rows whose voids have ended are released.
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::mem;
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable};
 use tempfile::SpooledTempFile;
@@ -15,6 +15,7 @@ use super::has_void;
 use crate::heightmap::{MapError, spool};
 
 const NO_HEIR: u32 = u32::MAX;
+const FEWEST_ROWS_BETWEEN_PASSES: usize = 128;
 
 /// Neighbouring void samples in one row.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -26,12 +27,14 @@ struct Run {
     lowest: f32,
     /// 1 if the void is large.
     large: u32,
+    /// 1 if the void reaches the latest row.
+    open: u32,
     /// A run of the same void in the next row.
     heir: u32,
 }
 
 impl Run {
-    fn columns(&self) -> std::ops::Range<usize> {
+    fn columns(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 }
@@ -49,6 +52,9 @@ pub(super) struct Flattener {
     stored: SpooledTempFile,
     /// Where each of those rows starts, and how many runs it has.
     index: Vec<(u64, usize)>,
+    /// How many rows may be set aside before the next pass.
+    patience: usize,
+    scratch: Option<PathBuf>,
     record: Vec<u8>,
 }
 
@@ -63,6 +69,8 @@ impl Flattener {
             depths: vec![0; width],
             stored: spool(scratch),
             index: Vec::new(),
+            patience: FEWEST_ROWS_BETWEEN_PASSES,
+            scratch: scratch.map(Path::to_owned),
             record: Vec::new(),
         }
     }
@@ -75,18 +83,31 @@ impl Flattener {
     ) -> Result<(), E> {
         let mut runs = if has_void(row) { self.find_runs(row) } else { Vec::new() };
         self.link(row, &mut runs);
+        self.store_above().map_err(MapError::Scratch)?;
+        if self.index.len() >= if runs.is_empty() { 1 } else { self.patience } {
+            self.release(runs.clone(), emit)?;
+        }
         if runs.is_empty() {
-            self.release(emit)?;
             emit(row, None)?;
-        } else {
-            self.store_above().map_err(MapError::Scratch)?;
         }
         self.runs = runs;
         self.above.copy_from_slice(row);
         Ok(())
     }
 
+    /// Emits every row that is still set aside.
+    pub fn finish<E: From<MapError>>(
+        &mut self,
+        emit: &mut impl FnMut(&[f32], Option<&[bool]>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.store_above().map_err(MapError::Scratch)?;
+        self.release(Vec::new(), emit)
+    }
+
     fn find_runs(&mut self, row: &[f32]) -> Vec<Run> {
+        if self.runs.is_empty() {
+            self.depths.fill(0);
+        }
         for (depth, height) in self.depths.iter_mut().zip(row) {
             *depth = if height.is_nan() { *depth + 1 } else { 0 };
         }
@@ -101,6 +122,7 @@ impl Flattener {
                 end: end as u32,
                 lowest: beside.min(lowest(&self.above[start..end])),
                 large: deep_stretches.any(|stretch| stretch.len() >= self.square[0] as usize).into(),
+                open: 1,
                 heir: NO_HEIR,
             });
         }
@@ -148,18 +170,16 @@ impl Flattener {
         self.stored.write_all(&self.record)
     }
 
-    /// Emits every row that was set aside. No void may go on below them.
-    pub fn release<E: From<MapError>>(
+    /// Emits the rows above the first void that reaches the `latest` row.
+    fn release<E: From<MapError>>(
         &mut self,
+        latest: Vec<Run>,
         emit: &mut impl FnMut(&[f32], Option<&[bool]>) -> Result<(), E>,
     ) -> Result<(), E> {
-        if self.runs.is_empty() {
-            return Ok(());
-        }
-        self.store_above().and_then(|()| self.pass_answers_up()).map_err(MapError::Scratch)?;
+        let settled = self.pass_answers_up(latest).map_err(MapError::Scratch)?;
         let (mut row, mut no_data) = (vec![0.0; self.above.len()], vec![false; self.above.len()]);
-        for (start, count) in mem::take(&mut self.index) {
-            let runs = self.load(start, count, &mut row).map_err(MapError::Scratch)?;
+        for waiting in 0..settled {
+            let runs = self.load(self.index[waiting], &mut row).map_err(MapError::Scratch)?;
             no_data.fill(false);
             for run in &runs {
                 row[run.columns()].fill(if run.large == 1 { run.lowest } else { f32::NAN });
@@ -168,27 +188,47 @@ impl Flattener {
             }
             emit(&row, runs.iter().any(|run| run.large == 1).then_some(&no_data))?;
         }
-        self.depths.fill(0);
-        Ok(self.stored.rewind().map_err(MapError::Scratch)?)
+        self.forget(settled).map_err(MapError::Scratch)?;
+        // Doubling keeps the passes over a void that never ends linear in all.
+        self.patience = 2 * self.index.len() + FEWEST_ROWS_BETWEEN_PASSES;
+        Ok(())
     }
 
-    fn pass_answers_up(&mut self) -> io::Result<()> {
-        let mut below: Vec<Run> = Vec::new();
-        for &(start, count) in self.index.iter().rev() {
+    /// Returns how many rows lie above every open void.
+    fn pass_answers_up(&mut self, mut below: Vec<Run>) -> io::Result<usize> {
+        let mut settled = self.index.len();
+        for (waiting, &(start, count)) in self.index.iter().enumerate().rev() {
             let mut runs = read_runs(&mut self.stored, start, count)?;
             for run in &mut runs {
-                if let Some(heir) = below.get(run.heir as usize) {
-                    (run.lowest, run.large) = (heir.lowest, heir.large);
-                }
+                let void = below.get(run.heir as usize).copied().unwrap_or(Run { open: 0, ..*run });
+                (run.lowest, run.large, run.open) = (void.lowest, void.large, void.open);
+            }
+            if runs.iter().any(|run| run.open == 1) {
+                settled = waiting;
             }
             self.stored.seek(SeekFrom::Start(start))?;
             self.stored.write_all(bytemuck::cast_slice(&runs))?;
             below = runs;
         }
-        Ok(())
+        Ok(settled)
     }
 
-    fn load(&mut self, start: u64, count: usize, row: &mut [f32]) -> io::Result<Vec<Run>> {
+    /// Frees the space of the first `rows`, and leaves the store ready for the next.
+    fn forget(&mut self, rows: usize) -> io::Result<()> {
+        if rows > 0 {
+            let mut kept = spool(self.scratch.as_deref());
+            self.index.drain(..rows);
+            if let Some(&(first, _)) = self.index.first() {
+                self.stored.seek(SeekFrom::Start(first))?;
+                io::copy(&mut self.stored, &mut kept)?;
+                self.index.iter_mut().for_each(|(start, _)| *start -= first);
+            }
+            self.stored = kept;
+        }
+        self.stored.seek(SeekFrom::End(0)).map(drop)
+    }
+
+    fn load(&mut self, (start, count): (u64, usize), row: &mut [f32]) -> io::Result<Vec<Run>> {
         let runs = read_runs(&mut self.stored, start, count)?;
         self.record.resize(between(&runs, row.len()).map(|heights| heights.len() * size_of::<f32>()).sum(), 0);
         self.stored.read_exact(&mut self.record)?;
@@ -208,7 +248,7 @@ fn read_runs(stored: &mut SpooledTempFile, start: u64, count: usize) -> io::Resu
 }
 
 /// The columns that have heights.
-fn between(runs: &[Run], width: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+fn between(runs: &[Run], width: usize) -> impl Iterator<Item = Range<usize>> {
     let starts = [0].into_iter().chain(runs.iter().map(|run| run.end as usize));
     starts.zip(runs.iter().map(|run| run.start as usize).chain([width])).map(|(start, end)| start..end)
 }

@@ -45,7 +45,7 @@ impl VoidFiller {
         mut self,
         emit: &mut impl FnMut(&[f32], Option<&[bool]>) -> Result<(), E>,
     ) -> Result<Vec<String>, E> {
-        self.large.release(&mut |row, no_data| self.small.push(row, no_data, emit))?;
+        self.large.finish(&mut |row, no_data| self.small.push(row, no_data, emit))?;
         self.small.release_all(emit)?;
         let (filled, flattened) = (self.small.filled, self.large.flattened);
         let small = format!("Filled small voids smoothly from their rims ({}).", samples(filled));

@@ -106,29 +106,25 @@ impl Keys {
     }
 
     fn crs(&self, citations: &str) -> Option<Crs> {
+        let has = |key| self.0.contains_key(&key);
         let model = self.code(MODEL_TYPE);
-        let projected = self.0.contains_key(&PROJECTED_CODE) || self.0.contains_key(&METHOD);
-        let mut crs = if model == Some(MODEL_GEOGRAPHIC)
-            || (model.is_none() && !projected && self.code(GEOGRAPHIC_CODE).is_some())
-        {
-            let mut crs =
-                self.code(GEOGRAPHIC_CODE).map_or(Crs::new(Projection::Geographic), Crs::from_geographic_code);
-            crs.unit = self.code(ANGULAR_UNIT).and_then(epsg::angle_unit).unwrap_or(crs.unit);
-            crs
-        } else {
-            let mut crs = match (self.code(PROJECTED_CODE), citations.find("PROJCS[")) {
-                (Some(code), _) => Crs::from_projected_code(code),
-                // ArcGIS puts what the keys cannot express into a citation.
-                (None, Some(start)) => read_wkt(&citations[start..]).crs?,
-                (None, None) if projected || model.is_some() || self.0.contains_key(&LINEAR_UNIT) => {
-                    self.user_defined(citations)
-                }
-                (None, None) => return None,
-            };
-            let unit = self.code(LINEAR_UNIT).and_then(epsg::length_unit).or(self.number(LINEAR_UNIT_SIZE));
-            crs.unit = unit.unwrap_or(crs.unit);
-            crs
+        // ArcGIS puts what the keys cannot express into a citation.
+        let esri = citations.split_once("ESRI PE String").and_then(|(_, wkt)| read_wkt(wkt).crs);
+        let mut crs = match (self.code(PROJECTED_CODE), self.code(GEOGRAPHIC_CODE), esri) {
+            (_, Some(code), _) if model == Some(MODEL_GEOGRAPHIC) => Crs::from_geographic_code(code),
+            _ if model == Some(MODEL_GEOGRAPHIC) => Crs::new(Projection::Geographic),
+            (Some(code), ..) => Crs::from_projected_code(code),
+            (.., Some(crs)) => crs,
+            _ if model.is_some() || has(PROJECTED_CODE) || has(METHOD) || has(LINEAR_UNIT) => {
+                self.user_defined(citations)
+            }
+            (_, code, _) => Crs::from_geographic_code(code?),
         };
+        let unit = match crs.projection {
+            Projection::Geographic => self.code(ANGULAR_UNIT).and_then(epsg::angle_unit),
+            _ => self.code(LINEAR_UNIT).and_then(epsg::length_unit).or(self.number(LINEAR_UNIT_SIZE)),
+        };
+        crs.unit = unit.unwrap_or(crs.unit);
         crs.radius = self.number(SEMI_MAJOR_AXIS).unwrap_or(crs.radius);
         Some(crs)
     }

@@ -8,6 +8,7 @@ mod reader;
 
 use std::fs::File;
 use std::io::BufReader;
+use std::ops::Range;
 use std::path::Path;
 
 use tiff::decoder::{Decoder, IfdDecoder};
@@ -62,9 +63,10 @@ pub(super) fn open(file: File, context: &Context) -> Result<Raster, Fault> {
     };
 
     let encoding = context.options.encoding;
+    let hollow = layer.chunks.iter().all(Range::is_empty);
     let rows = Reader::new(layer, Pixels::new(layout, encoding, &metadata)?, metadata.no_data.is_some())?;
     let format = if metadata.transform.is_some() { "GeoTIFF" } else { "TIFF" };
-    let mut raster = Raster { reversed, ..Raster::new(format, size, sample, metadata, rows) };
+    let mut raster = Raster { reversed, hollow, ..Raster::new(format, size, sample, metadata, rows) };
     if data_bands > 1 && !layout.colour && encoding.is_none() {
         raster
             .notes

@@ -56,9 +56,6 @@ impl Reader {
         if !has_no_data {
             pixels.heights(&vec![0; pixels.layout.pixel_bytes()], &mut blank)?;
         }
-        if blank[0].is_nan() && layer.chunks.iter().all(Range::is_empty) {
-            return Err(Fault::no_heights());
-        }
         Ok(Reader { layer, pixels, blank: blank[0], pieces: Vec::new(), batch: 0..0, next_row: 0 })
     }
 
@@ -102,7 +99,9 @@ impl Piece {
         let columns = width.min(layer.size[0] as usize - column * width);
         self.heights.resize(columns * rows.len(), 0.0);
         let chunks = layer.chunks[rows.start / height * across + column..].iter().step_by(across * down);
-        if chunks.clone().all(Range::is_empty) {
+        if chunks.clone().all(Range::is_empty)
+            || pixels.band().and_then(|band| chunks.clone().nth(band)).is_some_and(Range::is_empty)
+        {
             self.heights.fill(blank);
             return Ok(());
         }
