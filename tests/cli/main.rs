@@ -5,5 +5,6 @@
 mod bake;
 mod bench;
 mod help;
+mod info;
 mod mesh;
 mod sandbox;

@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use terrabake::heightmap::{MapOptions, Source, Survey};
 use terrabake::sets::IndexSets;
+use terrabake::terrain::{PackInfo, is_pack};
 
 use crate::map_flags::MapFlags;
 use crate::output;
@@ -36,12 +37,17 @@ pub fn run(args: Args) -> Result<()> {
     for path in &args.files {
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tbi")) {
             descriptions.push(index_sets(path)?);
+        } else if is_pack(path) {
+            descriptions.push(pack(path)?);
         } else {
             tiles.push(path.as_path());
         }
     }
+    let options = args.map.options();
     if !tiles.is_empty() {
-        descriptions.insert(0, heightmap(&tiles, &args.map.options())?);
+        descriptions.insert(0, heightmap(&tiles, &options)?);
+    } else if options != MapOptions::default() {
+        output::note("The map flags were not used: they apply to heightmaps only.");
     }
     let (texts, objects): (Vec<_>, Vec<_>) = descriptions.into_iter().map(|it| (it.text, it.json)).unzip();
     match &objects[..] {
@@ -130,4 +136,20 @@ fn index_sets(path: &Path) -> Result<Description> {
             format_args!("{indices} ({})", output::bytes(bytes as u64)),
             json!({ "indices": indices, "index_memory_bytes": bytes }),
         ))
+}
+
+fn pack(path: &Path) -> Result<Description> {
+    let PackInfo { version, size, survey, flags, range: [min, max], tiles, triangles, bytes, .. } =
+        PackInfo::read(path)?;
+    let made_with = if flags.is_empty() { "no map flags".into() } else { flags.join(" ") };
+    Ok(Description::new(path, "pack")
+        .line("version", version, json!({ "version": version }))
+        .line("made with", made_with, json!({ "flags": flags }))
+        .line("file size", output::bytes(bytes), json!({ "bytes": bytes }))
+        .line("tiles", tiles, json!({ "tiles": tiles }))
+        .line("triangles", triangles, json!({ "triangles": triangles }))
+        .size(size)
+        .spacing(Some(survey.scale.spacing))
+        .line("values", format_args!("{min} to {max}"), json!({ "min": min, "max": max }))
+        .survey(&survey))
 }
