@@ -1,6 +1,7 @@
 //! The library, without OpenGL.
 
 mod arguments;
+mod heightmap;
 mod queries;
 mod selection;
 mod set_file;
