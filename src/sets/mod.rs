@@ -27,9 +27,6 @@ use self::generate::index_count;
 pub(crate) use self::generate::write_variant;
 pub use self::verify::{Flaw, verify_variant};
 
-/// A delta is at most 7, so four of them and the level pack into a slot number without a multiplication.
-const DELTA_BITS: u32 = 3;
-
 /// The triangle lists of all variants, end to end in one index buffer.
 ///
 /// Vertex (column, row) is `row * (block_size + 1) + column`. Triangles are counter-clockwise seen from above.
@@ -58,9 +55,9 @@ impl IndexSets {
     }
 
     fn from_indices(config: SetConfig, indices: Vec<u16>) -> Self {
-        let mut slots = vec![0..0; (config.levels() as usize) << (4 * DELTA_BITS)];
+        let mut slots = vec![0..0; (config.levels() * (config.max_delta() + 1).pow(4)) as usize];
         for (variant, range) in layout(config) {
-            slots[slot_of(variant)] = range;
+            slots[slot_of(config, variant)] = range;
         }
         Self { config, slots, indices }
     }
@@ -80,10 +77,10 @@ impl IndexSets {
     /// Where a variant lies in [`indices`](Self::indices), if the table has it.
     #[inline]
     pub fn range(&self, variant: Variant) -> Option<Range<u32>> {
-        if u32::from_ne_bytes(variant.deltas) & u32::from_ne_bytes([u8::MAX << DELTA_BITS; 4]) != 0 {
+        if variant.deltas.iter().any(|&delta| u32::from(delta) > self.config.max_delta()) {
             return None;
         }
-        self.slots.get(slot_of(variant)).filter(|range| range.end != 0).cloned()
+        self.slots.get(slot_of(self.config, variant)).filter(|range| range.end != 0).cloned()
     }
 
     /// Every variant with its place in [`indices`](Self::indices), in stored order.
@@ -108,9 +105,11 @@ impl fmt::Debug for IndexSets {
     }
 }
 
+/// The slots lie close together, as a frame finds them out of the CPU's caches.
 #[inline]
-fn slot_of(variant: Variant) -> usize {
-    variant.deltas.iter().fold(usize::from(variant.level), |slot, &delta| (slot << DELTA_BITS) + usize::from(delta))
+fn slot_of(config: SetConfig, variant: Variant) -> usize {
+    let choices = config.max_delta() as usize + 1;
+    variant.deltas.iter().fold(usize::from(variant.level), |slot, &delta| slot * choices + usize::from(delta))
 }
 
 fn layout(config: SetConfig) -> impl Iterator<Item = (Variant, Range<u32>)> {
