@@ -53,7 +53,7 @@ fn steepness(u: f32, v: f32) -> f32 {
     let [x, z] = [u - 0.5 + 0.1 * fractal(u, v, 4.0, 3, 4), v - 0.5 + 0.1 * fractal(u, v, 4.0, 3, 5)];
     let main_range = smoothstep(0.27, 0.02, (z + 0.14 - 1.3 * x * x).abs()) * smoothstep(0.55, 0.15, x.abs());
     let spur = smoothstep(0.17, 0.0, (x + 0.2).hypot((z - 0.17) * 0.7));
-    (6.0 + 105.0 * main_range.max(0.55 * spur)) * (1.0 + 0.6 * fractal(u, v, 9.0, 3, 6))
+    (6.0 + 105.0 * main_range.max(0.55 * spur)) * (0.85 + 1.0 * fractal(u, v, 6.5, 3, 9)).max(0.25)
 }
 
 /// A shelf with sand banks, and then a slope into deep water.

@@ -76,7 +76,7 @@ fn creep(land: &mut Grid, steepness: &Grid) {
     let before = land.values.clone();
     for index in 0..before.len() {
         let bend = land.neighbours(index).map(|(next, _)| before[next] - before[index]).sum::<f32>() / 8.0;
-        let softness = if bend > 0.0 { 0.25 } else { 0.03 + 2.0 / (steepness.values[index] + 5.0) };
+        let softness = if bend > 0.0 { 0.25 } else { 0.14 + 1.5 / (steepness.values[index] + 5.0) };
         land.values[index] += bend * softness;
     }
 }

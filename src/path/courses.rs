@@ -34,7 +34,7 @@ impl CameraPath {
 
     /// 120 frames of a quarter turn around the map, as close as keeps all of it in a picture of this size.
     pub fn orbit(terrain: &Terrain, viewport: [u32; 2]) -> Result<Self, CameraError> {
-        let directions: Vec<_> = angles().map(|angle| looking(angle.cos(), angle.sin(), 35.0)).collect();
+        let directions: Vec<_> = angles(2.5).map(|angle| looking(angle.cos(), angle.sin(), 35.0)).collect();
         let mut distance = 0.0_f64;
         for &direction in &directions {
             distance = distance.max(distance_that_shows_all(terrain, direction, viewport)?);
@@ -66,14 +66,16 @@ impl Turn {
         let cell = (east * south).sqrt().min(width.max(depth) / 128.0);
         let [radius_x, radius_z] = [width, depth].map(|side| (self.radius * cell).min(side / 5.0));
         let [centre_x, centre_z] = inland_point(terrain)?;
+        // Half way through the turn, the camera faces the middle of the map.
+        let start = (depth / 2.0 - centre_z).atan2(width / 2.0 - centre_x) - 1.5 * FRAC_PI_2;
         let track: Vec<_> =
-            angles().map(|angle| [centre_x + radius_x * angle.cos(), centre_z + radius_z * angle.sin()]).collect();
+            angles(start).map(|angle| [centre_x + radius_x * angle.cos(), centre_z + radius_z * angle.sin()]).collect();
         let ground = track.iter().map(|&point| highest_near(terrain, point, self.reach * cell));
         let ground: Vec<_> = ground.collect::<Result<_, _>>()?;
         // A mean over no more frames than the maximum before it cannot sink below the ground.
         let raised = sliding(&ground, |heights| heights.iter().copied().fold(f64::MIN, f64::max));
         let floor = sliding(&raised, |heights| heights.iter().sum::<f64>() / heights.len() as f64);
-        let poses = angles().zip(track).zip(floor).map(|((angle, [x, z]), floor)| {
+        let poses = angles(start).zip(track).zip(floor).map(|((angle, [x, z]), floor)| {
             let eye = Point3::new(x, floor + self.clearance * cell, z);
             let ahead = looking(-radius_x * angle.sin(), radius_z * angle.cos(), self.degrees_down);
             Pose { eye: eye.into(), target: (eye + ahead * 100.0 * cell).into() }
@@ -82,9 +84,9 @@ impl Turn {
     }
 }
 
-/// A quarter turn that starts off the grid's axes.
-fn angles() -> impl Iterator<Item = f64> {
-    (0..FRAMES).map(|frame| 2.5 + FRAC_PI_2 * frame as f64 / (FRAMES - 1) as f64)
+/// A quarter turn, in radians.
+fn angles(start: f64) -> impl Iterator<Item = f64> {
+    (0..FRAMES).map(move |frame| start + FRAC_PI_2 * frame as f64 / (FRAMES - 1) as f64)
 }
 
 fn looking(east: f64, south: f64, degrees_down: f64) -> Vector3<f64> {
