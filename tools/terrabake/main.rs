@@ -18,6 +18,7 @@ mod scene_flags;
 mod set_flags;
 mod statistics;
 mod values;
+mod view;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -48,6 +49,7 @@ struct Cli {
 enum Command {
     Bake(bake::Args),
     Bench(bench::Args),
+    View(view::Args),
     Render(render::Args),
     Info(info::Args),
     Pack(pack::Args),
@@ -59,6 +61,7 @@ fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Bake(args) => bake::run(args),
         Command::Bench(args) => bench::run(args),
+        Command::View(args) => view::run(args),
         Command::Render(args) => render::run(args),
         Command::Info(args) => info::run(args),
         Command::Pack(args) => pack::run(args),

@@ -177,6 +177,11 @@ impl SceneFlags {
         Ok(())
     }
 
+    /// The same flags for another map, less those that were about this one.
+    pub fn for_other_maps(&self, maps: Vec<PathBuf>) -> Self {
+        Self { maps, map: MapFlags::default(), texture: None, water_level: None, ..self.clone() }
+    }
+
     fn terrain(&self) -> Result<Terrain> {
         let options = self.map.options();
         if !self.maps.is_empty() {

@@ -1,0 +1,76 @@
+//! Flying one path in every mode, as `bench` does, a few frames at a time so that the window stays alive.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use terrabake::camera::Camera;
+use terrabake::path::CameraPath;
+use terrabake::render::{Mode, Settings};
+
+use super::stage::Stage;
+use super::task::Task;
+use crate::bench::{Step, schedule};
+use crate::comparison::{Comparison, Frame};
+
+/// The window shows the last of the frames that are drawn in this time.
+const SLICE: Duration = Duration::from_millis(12);
+/// Every other pose of the path is enough to tell the modes apart.
+const POSE_STRIDE: usize = 2;
+
+pub struct Flight {
+    planning: Option<Task<Vec<Camera>>>,
+    cameras: Vec<Camera>,
+    /// As they were at the start, so that the panel cannot make the race unfair.
+    settings: Settings,
+    steps: Vec<Step>,
+    done: usize,
+    frames: Vec<(Mode, Vec<Frame>)>,
+}
+
+impl Flight {
+    pub fn new(stage: &Stage, window: &egui::Context) -> Self {
+        let (terrain, viewport) = (stage.scene.terrain().clone(), stage.viewport());
+        Self {
+            planning: Some(Task::spawn(window, move || {
+                Ok(CameraPath::fly(&terrain)?.cameras(viewport)?.into_iter().step_by(POSE_STRIDE).collect())
+            })),
+            cameras: Vec::new(),
+            settings: Settings { frozen: None, ..stage.settings.clone() },
+            steps: Vec::new(),
+            done: 0,
+            frames: Mode::ALL.map(|mode| (mode, Vec::new())).into(),
+        }
+    }
+
+    pub fn percent(&self) -> usize {
+        100 * self.done / self.steps.len().max(1)
+    }
+
+    /// Draws the next frames, and after the last gives the result.
+    pub fn advance(&mut self, stage: &mut Stage, window: &egui::Context) -> Result<Option<Comparison>> {
+        if let Some(cameras) = Task::take_finished(&mut self.planning) {
+            self.cameras = cameras?;
+            self.steps = schedule(Mode::ALL.len(), &(0..self.cameras.len()).collect::<Vec<_>>());
+        }
+        if self.planning.is_some() {
+            return Ok(None);
+        }
+        window.request_repaint();
+        let start = Instant::now();
+        let mut was_incomplete = false;
+        while let Some(step) = self.steps.get(self.done) {
+            if start.elapsed() > SLICE || was_incomplete {
+                return Ok(None);
+            }
+            let (mode, frames) = &mut self.frames[step.contestant];
+            let frame = stage.draw(self.cameras[step.pose], Settings { mode: *mode, ..self.settings.clone() })?;
+            // A frame that lacks tiles is drawn again when they have come.
+            was_incomplete = stage.is_streaming();
+            if !was_incomplete {
+                frames.extend(step.timed.then_some(frame));
+                self.done += 1;
+            }
+        }
+        Ok(Some(Comparison::new(&self.frames)))
+    }
+}
