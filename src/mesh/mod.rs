@@ -18,6 +18,8 @@ pub const MAX_MESH_BYTES: u64 = (1 << 32) - (1 << 16);
 
 /// Parts that are fitted before any of them is joined to the mesh, for each thread.
 const BATCH: usize = 16;
+/// Areas of a large map that are fitted on trial, to refuse a hopeless mesh early.
+const TRIALS: usize = 64;
 
 /// Why a mesh cannot be made.
 #[derive(Debug, thiserror::Error)]
@@ -83,6 +85,9 @@ impl Mesh {
         max_bytes: u64,
         progress: impl Fn(Progress) + Sync,
     ) -> Result<Self, MeshError> {
+        if areas.len() >= 16 * TRIALS && least_likely_bytes(terrain, areas, limit)? > max_bytes as f64 {
+            return Err(MeshError::TooLarge);
+        }
         let done = AtomicU64::new(0);
         let fit = |&area: &Area| {
             let part = Part::fit(terrain, area, limit)?;
@@ -131,6 +136,21 @@ impl Mesh {
         let numbers: Vec<u32> = numbers.collect();
         self.triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|corner| numbers[corner as usize])));
     }
+}
+
+/// Five standard errors below the size that trial areas from all over the map predict.
+fn least_likely_bytes(terrain: &Terrain, areas: &[Area], limit: f32) -> Result<f64, TerrainError> {
+    // A mesh has more than one vertex for every two triangles.
+    const TRIANGLE_BYTES: usize = size_of::<[u32; 3]>() + size_of::<Vertex>() / 2;
+    let trial = |number: usize| {
+        // Steps of the golden ratio fall evenly, and cannot line up with the rows.
+        let area = areas[((number as f64 * std::f64::consts::GOLDEN_RATIO).fract() * areas.len() as f64) as usize];
+        Ok((Part::fit(terrain, area, limit)?.triangles.len() * TRIANGLE_BYTES) as f64)
+    };
+    let bytes = (0..TRIALS).into_par_iter().map(trial).collect::<Result<Vec<f64>, TerrainError>>()?;
+    let mean = bytes.iter().sum::<f64>() / TRIALS as f64;
+    let standard_error = bytes.iter().map(|bytes| (bytes - mean).powi(2)).sum::<f64>().sqrt() / TRIALS as f64;
+    Ok((mean - 5.0 * standard_error) * areas.len() as f64)
 }
 
 /// The error to fit to, in raw units. It leaves room for rounding, in the search for errors and in the vertices.

@@ -101,12 +101,19 @@ fn a_plain_is_two_triangles() {
 }
 
 #[test]
-fn a_mesh_past_the_limit_is_refused_before_it_is_finished() {
+fn only_a_mesh_past_the_limit_is_refused_and_a_hopeless_one_at_once() {
     let (_, terrain) = hills([250, 250], 50.0);
-    let (areas, reached) = (plan::grid([249, 249], 2), AtomicU64::new(0));
-    let fitted = Mesh::fit_areas(&terrain, &areas, 0.0, 1000, |step| reached.store(step.done, Ordering::Relaxed));
-    assert!(matches!(fitted, Err(MeshError::TooLarge)));
-    assert!(reached.into_inner() < areas.len() as u64);
+    let (areas, started) = (plan::grid([249, 249], 6), AtomicU64::new(0));
+    let fit = |max_bytes| {
+        started.store(0, Ordering::Relaxed);
+        Mesh::fit_areas(&terrain, &areas, 20.0, max_bytes, |_| started.store(1, Ordering::Relaxed))
+    };
+    let mesh = fit(u64::MAX).unwrap();
+    let bytes = (32 * mesh.vertices.len() + 12 * mesh.triangles.len()) as u64;
+    assert_eq!(fit(bytes).unwrap(), mesh);
+    assert!(matches!(fit(bytes - 1), Err(MeshError::TooLarge)));
+    assert!(matches!(fit(bytes / 2), Err(MeshError::TooLarge)));
+    assert_eq!(started.into_inner(), 0);
 }
 
 #[test]

@@ -25,17 +25,15 @@ pub fn export(maps: &[PathBuf], options: &MapOptions, max_error: f64, glb: &Path
     let terrain = Terrain::open(maps, options)?;
     terrain.survey().notes.iter().for_each(|note| output::note(format_args!("note: {note}")));
     // The file is opened first, so that a wrong folder is reported before the long work.
-    let (mut fitted, bar) = (None, progress::bar("Fitting", 1));
     let written = atomic_file::write(glb, |out| {
+        let bar = progress::bar("Fitting", 1);
         let mesh = Mesh::fit(&terrain, max_error, |step| {
             bar.set_length(step.total);
             bar.inc(1);
         })?;
-        anyhow::Ok(write_glb(fitted.insert(mesh), out)?)
+        anyhow::Ok((write_glb(&mesh, out)?, mesh))
     });
-    drop(bar);
-    let bytes = written.with_context(|| format!("cannot write {}", glb.display()))?;
-    let Mesh { vertices, triangles } = fitted.unwrap_or_default();
+    let (bytes, Mesh { vertices, triangles }) = written.with_context(|| format!("cannot write {}", glb.display()))?;
     output::print(format_args!(
         "Wrote {} triangles and {} vertices to {} ({})",
         triangles.len(),
