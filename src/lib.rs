@@ -63,3 +63,8 @@ pub mod terrain;
 pub use cgmath;
 #[cfg(feature = "render")]
 pub use glium;
+
+/// Compiles the manual's examples.
+#[cfg(all(doctest, feature = "render"))]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

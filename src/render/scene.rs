@@ -24,6 +24,20 @@ use crate::sets::IndexSets;
 use crate::terrain::{Streamer, Terrain};
 
 /// A terrain, ready to be drawn in any mode.
+///
+/// ```
+/// use terrabake::camera::Camera;
+/// use terrabake::render::{Scene, SceneOptions, Settings, headless_context};
+/// use terrabake::sets::{IndexSets, SetConfig};
+///
+/// let (terrain, sets) = (terrabake::builtin::small_terrain(), IndexSets::bake(SetConfig::default()));
+/// let mut scene = Scene::new(&headless_context()?, terrain, sets.into(), SceneOptions::default())?;
+/// let camera = Camera::look_at([7000.0, 3000.0, 16000.0], [10000.0, 0.0, 10000.0], [320, 180])?;
+/// scene.prepare(&camera, &Settings::default())?;
+/// assert!(scene.draw(&camera, &Settings::default())?.triangles > 0);
+/// assert_eq!(scene.read_picture().dimensions(), (320, 180));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Scene {
     context: Rc<Context>,
     legacy: bool,

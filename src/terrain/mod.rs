@@ -33,6 +33,16 @@ use crate::heightmap::{MAX_SIDE, MapOptions, Scale, Source, Survey};
 pub const MAX_DIRECT_SAMPLES: u64 = 16385 * 16385;
 
 /// A terrain to select from, draw and query. Clones share their tiles, so they are cheap.
+///
+/// ```
+/// use terrabake::{heightmap::Scale, terrain::Terrain};
+///
+/// let heights = [0.0, 1.0, 4.0, 2.0, 3.0, 6.0];
+/// let terrain = Terrain::from_heights(&heights, [3, 2], Scale { spacing: [30.0, 30.0], height: 0.5 })?;
+/// assert_eq!((terrain.extent(), terrain.height_range()), ([60.0, 30.0], [0.0, 3.0]));
+/// assert_eq!(terrain.height_at(60.0, 15.0)?, Some(2.5));
+/// # Ok::<(), terrabake::terrain::TerrainError>(())
+/// ```
 #[derive(Clone)]
 pub struct Terrain {
     pub(crate) layout: Layout,

@@ -26,6 +26,24 @@ enum Content {
 }
 
 /// Keeps the tiles of one terrain that recent frames need in memory. A terrain that is not from a pack needs none.
+///
+/// ```
+/// use terrabake::select::{Family, SelectOptions, Selector};
+/// use terrabake::terrain::{DEFAULT_MEMORY, Streamer};
+///
+/// # let mut terrain = terrabake::builtin::small_terrain().fitted(|_| ())?;
+/// # let camera = terrabake::camera::Camera::look_at([9e3, 3e3, 15e3], [1e4, 0.0, 1e4], [1280, 720])?;
+/// let (mut selector, mut streamer) = (Selector::default(), Streamer::new(DEFAULT_MEMORY));
+/// loop {
+///     let list = selector.select(&terrain, &camera, &SelectOptions::new(Family::Fitted))?;
+///     // Draw the list here. It has no gaps, and grows finer as tiles arrive.
+///     streamer.update(&mut terrain, list.needs())?;
+///     if list.is_complete() {
+///         break;
+///     }
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Streamer {
     budget: usize,
     used: usize,
