@@ -1,7 +1,7 @@
 //! Fits one node at ever finer steps, and measures each rung against the full-resolution map.
 
 use super::border;
-use super::delaunay::Point;
+use super::delaunay::{Point, turn};
 use super::deviation;
 use super::greedy::{Greedy, Lattice};
 use super::raster::Facet;
@@ -31,6 +31,7 @@ pub(super) struct Measured {
     pub points: usize,
     pub triangles: usize,
     pub error: f32,
+    pub typical_error: f32,
 }
 
 impl Ladder {
@@ -84,13 +85,22 @@ impl Ladder {
         }
     }
 
-    /// The rungs that improve on all before them.
+    /// The rungs that improve on the one before them.
     pub fn rungs(&self) -> Vec<Measured> {
         let mut kept: Vec<Measured> = Vec::new();
         for Draft { step, points, facets } in &self.rungs {
-            let error = facets.iter().map(|&facet| self.facets[facet as usize].1).fold(0.0, greater);
-            if kept.last().is_none_or(|coarser| error < coarser.error) {
-                kept.push(Measured { step: *step, points: *points, triangles: facets.len(), error });
+            let (mut error, mut squares, mut whole_area) = (0.0, 0.0, 0.0);
+            for &(Facet { corners: [a, b, c], .. }, deviation) in
+                facets.iter().map(|&facet| &self.facets[facet as usize])
+            {
+                let area = turn(a, b, c).abs() as f64;
+                error = greater(error, deviation);
+                squares += area * f64::from(deviation) * f64::from(deviation);
+                whole_area += area;
+            }
+            let typical_error = (squares / whole_area).sqrt() as f32;
+            if kept.last().is_none_or(|coarser| error < coarser.error || typical_error < coarser.typical_error) {
+                kept.push(Measured { step: *step, points: *points, triangles: facets.len(), error, typical_error });
             }
         }
         kept

@@ -20,10 +20,11 @@ pub(crate) struct Recipe {
     pub(super) ranks: [Vec<u8>; 2],
     /// For each ladder.
     pub(super) rung_counts: Vec<u8>,
-    /// For each rung: its step, how many points it adds, and its error.
+    /// For each rung: its step, how many points it adds, and its two errors.
     pub(super) steps: Vec<u8>,
     pub(super) added: Vec<u16>,
     pub(super) errors: Vec<f32>,
+    pub(super) typical_errors: Vec<f32>,
     /// For each point: its column and row on its node's lattice.
     pub(super) points: Vec<[u8; 2]>,
 }
@@ -57,8 +58,8 @@ impl Lines {
 /// The most triangles in a rung. Beyond that, four smaller nodes follow the distance to the eye better.
 fn max_triangles(node: Node) -> usize {
     match node.bits {
-        ..=4 => 256,
-        5 => 400,
+        ..=4 => 200,
+        5 => 340,
         _ => 600,
     }
 }
@@ -99,6 +100,7 @@ impl Recipe {
             self.steps.push(rung.step);
             self.added.push((rung.points - used) as u16);
             self.errors.push(rung.error);
+            self.typical_errors.push(rung.typical_error);
             used = rung.points;
         }
         self.points.extend(ladder.points[..used].iter().map(|point| point.map(|along| steps_to(along, level) as u8)));

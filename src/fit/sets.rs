@@ -11,10 +11,12 @@ use crate::terrain::address::{Layout, Node, PATCH_BITS, TILE_BITS, TileId};
 use crate::terrain::tile::fresh_stamp;
 
 /// One triangulation of a node.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Rung {
     /// A true bound on the distance to the full-resolution map, in raw units.
     pub error: f32,
+    /// The root mean square, by area, of that bound for each triangle.
+    pub typical_error: f32,
     /// The border keeps the samples whose rank is above this.
     pub step: u8,
     pub first: u32,
@@ -148,27 +150,27 @@ impl FittedSets {
             *index = *index / (cells + 1) * PITCH as u16 + *index % (cells + 1);
         }
         self.tables[0].corners.iter_mut().for_each(|corner| corner.ladder = 0..1);
-        self.rungs.push(Rung { error: 0.0, step: 0, first: first as u32, count: (self.indices.len() - first) as u32 });
+        self.rungs.push(Rung { first: first as u32, count: (self.indices.len() - first) as u32, ..Rung::default() });
     }
 
     fn add_ladders(&mut self, layout: Layout, recipe: &Recipe) -> Option<()> {
         let level = self.id.level;
         let (mut rung_counts, mut points) = (recipe.rung_counts.iter(), recipe.points.iter());
-        let mut rungs = recipe.steps.iter().zip(&recipe.added).zip(&recipe.errors);
+        let mut rungs = recipe.steps.iter().zip(&recipe.added).zip(recipe.errors.iter().zip(&recipe.typical_errors));
         let (mut mesh, mut order) = (Delaunay::default(), Vec::new());
         for node in ladder_nodes(layout, self.id) {
             let cells = layout.clip(node).map(|cells| cells as i32);
             mesh.reset(cells);
             let first_rung = self.rungs.len() as u32;
             for _ in 0..rung_counts.next().copied().filter(|&count| count > 0)? {
-                let ((&step, &added), &error) = rungs.next()?;
+                let ((&step, &added), (&error, &typical_error)) = rungs.next()?;
                 for _ in 0..added {
                     let point = points.next()?;
                     mesh.insert([0, 1].map(|axis| (i32::from(point[axis]) << level).min(cells[axis])), 0).first()?;
                 }
                 let first = self.indices.len() as u32;
                 write_in_strips(mesh.triangles(), level, &mut order, &mut self.indices);
-                self.rungs.push(Rung { error, step, first, count: self.indices.len() as u32 - first });
+                self.rungs.push(Rung { error, typical_error, step, first, count: self.indices.len() as u32 - first });
             }
             let (table, index) = self.locate(node);
             self.tables[table].corners[index].ladder = first_rung..self.rungs.len() as u32;

@@ -4,25 +4,36 @@ use std::ops::Range;
 
 use super::lookup::Lookup;
 use super::tree::{Cell, ROOT, Tree};
+use super::view::View;
 use super::{Block, Set};
-use crate::fit;
+use crate::fit::{self, Rung};
 use crate::terrain::address::Node;
+use crate::terrain::patches::greater;
 
 /// The triangles that a split must be expected to save, to pay for its further draws and borders.
-const SPLIT_SAVING: f32 = 60.0;
+const SPLIT_SAVING: f32 = 110.0;
+/// The share of the pixel error that a rung may typically use where it has a triangle for each pixel.
+const TYPICAL_SHARE: f32 = 0.56;
 
 #[inline(always)]
-pub(super) fn choose(cell: &mut Cell, lookup: &mut Lookup) -> Option<()> {
+pub(super) fn choose(cell: &mut Cell, lookup: &mut Lookup, view: &View) -> Option<()> {
     // Both are asked for before either can fail, so that they load together.
     let home = fit::home(cell.node);
     let (sets, _) = lookup.sets(home).zip(lookup.ground(home))?;
     let (ladder, sight) = (sets.ladder(cell.node), &cell.sight);
-    let enough = ladder.iter().find(|rung| rung.error <= sight.tolerance);
+    let spread = greater(sight.middle / greater(sight.near, f32::MIN_POSITIVE), 1.0);
+    // No rung may pass the pixel error anywhere. An error under a pixel cannot be seen, but one above it can, so that is
+    // spent where it saves most: the more pixels a rung's triangles cover, the smaller its typical error must be. The
+    // saving is steep, which makes the best trade an eighth root.
+    let (unseen, pixels) = (sight.tolerance / greater(view.pixel_error, 1.0), view.pixels(&cell.bounds));
+    let typical = TYPICAL_SHARE * sight.tolerance * spread;
+    let is_worth_it = |rung: &Rung| (rung.typical_error / typical).powi(8) * pixels <= (rung.count / 3) as f32;
+    let enough =
+        ladder.iter().find(|rung| rung.error <= sight.tolerance && (rung.error <= unseen || is_worth_it(rung)));
     cell.rung = *enough.or(ladder.last())?;
     // A whole rung is as fine as its nearest point needs. Children can be coarser further away, or out of view.
-    let wasted = 1.0 - (sight.near / sight.middle.max(sight.near).max(f32::MIN_POSITIVE)).powi(2);
-    let share = 0.5 * wasted + if sight.clipped { 0.15 } else { 0.0 };
-    cell.wants_split = enough.is_none() || (cell.rung.count / 3) as f32 * share > SPLIT_SAVING;
+    let saving = 0.5 * (1.0 - spread.powi(-2)) + if sight.clipped { 0.15 } else { 0.0 };
+    cell.wants_split = enough.is_none() || (cell.rung.count / 3) as f32 * saving > SPLIT_SAVING;
     Some(())
 }
 

@@ -56,7 +56,7 @@ pub(super) fn eye_is_above_ground(tree: &Tree, terrain: &Terrain) -> bool {
         index = tree.cells[index].child(nearest_quadrant(tree, index));
     }
     let leaf = &tree.cells[index];
-    if !leaf.on_map || leaf.bounds.gap(0) + leaf.bounds.gap(2) > 0.0 {
+    if terrain.lacks_heights || !leaf.on_map || leaf.bounds.gap(0) + leaf.bounds.gap(2) > 0.0 {
         return false;
     }
     // The near plane must not cut the ground either.

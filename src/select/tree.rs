@@ -50,7 +50,7 @@ impl Cell {
             wants_split: false,
             pinned: false,
             drawn: false,
-            rung: Rung { error: 0.0, step: 0, first: 0, count: 0 },
+            rung: Rung::default(),
             deltas: [0; 4],
         }
     }
@@ -120,7 +120,7 @@ impl<'a> Tree<'a> {
         cell.sight = self.view.sight(&cell.bounds);
         match self.family {
             Family::Shared(_) => shared::choose(&mut cell, &mut self.lookup, self.grid_bits)?,
-            Family::Fitted => fitted::choose(&mut cell, &mut self.lookup)?,
+            Family::Fitted => fitted::choose(&mut cell, &mut self.lookup, &self.view)?,
         }
         let spans_detail_tiles = self.view.detail_level(&cell.sight).is_some_and(|level| node.bits > level + TILE_BITS);
         cell.wants_split = (cell.wants_split || spans_detail_tiles) && node.bits > self.grid_bits;

@@ -51,6 +51,8 @@ pub(super) struct View {
     /// its depth. A height error looks as long as that offset is: see [`Self::stretch`].
     lean: [[f32; 2]; 2],
     greatest_stretch: f32,
+    focal_pixels: f32,
+    pub pixel_error: f32,
     tolerance_per_depth: f32,
     detail_per_depth: Option<f32>,
 }
@@ -75,6 +77,8 @@ impl View {
             least_depth: (1.0 + width * width + height * height).sqrt().recip() as f32,
             lean,
             greatest_stretch: corner[0].hypot(corner[1]) as f32,
+            focal_pixels: focal as f32,
+            pixel_error: options.pixel_error,
             tolerance_per_depth: (f64::from(options.pixel_error) / (focal * scale.height)) as f32,
             detail_per_depth: options.detail_pixels.map(|pixels| (f64::from(pixels) / (focal * sample_size)) as f32),
         }
@@ -125,6 +129,15 @@ impl View {
             (across * across + down * down) / (depth * depth)
         });
         lesser(squares.into_iter().fold(0.0, greater).sqrt(), self.greatest_stretch)
+    }
+
+    /// Roughly how many pixels the ground in a box covers: its floor at a slant, and half of its height.
+    #[inline]
+    pub fn pixels(&self, bounds: &Bounds) -> f32 {
+        let middle = [0, 1, 2].map(|axis| 0.5 * (bounds.min[axis] + bounds.max[axis]) * self.units[axis]);
+        let [width, height, depth] = [0, 1, 2].map(|axis| (bounds.max[axis] - bounds.min[axis]) * self.units[axis]);
+        let distance = greater(middle.iter().map(|along| along * along).sum::<f32>().sqrt(), 0.5 * width);
+        width * (depth * middle[1].abs() / distance + 0.5 * height) * (self.focal_pixels / distance).powi(2)
     }
 
     /// The coarsest level of the pyramid that is fine enough to shade a box from, if shading asked for one.

@@ -51,6 +51,8 @@ pub struct Terrain {
     pub(crate) ground: FxHashMap<TileId, Arc<Tile>>,
     pub(crate) fitted_sets: FxHashMap<TileId, Arc<FittedSets>>,
     pack: Option<Arc<Pack>>,
+    /// Set only on the copy with which a [`Streamer`] works out what a frame would need.
+    pub(crate) lacks_heights: bool,
 }
 
 impl Terrain {
@@ -94,7 +96,14 @@ impl Terrain {
         let Ok(patches): Result<Vec<Vec<Patch>>, _> = tiles.par_iter().with_max_len(1).map(measure).collect();
         let ground =
             tiles.into_iter().zip(patches).map(|(tile, patches)| (tile.id, Arc::new(Tile::new(tile, patches))));
-        Self { layout, survey, ground: ground.collect(), fitted_sets: FxHashMap::default(), pack: None }
+        Self {
+            layout,
+            survey,
+            ground: ground.collect(),
+            fitted_sets: FxHashMap::default(),
+            pack: None,
+            lacks_heights: false,
+        }
     }
 
     /// The same terrain with index sets fitted to it, kept in memory. This takes about a second for 2 million samples.

@@ -37,7 +37,6 @@ pub(super) fn include(layout: Layout, coarse: &Heights, fine: &Heights, patches:
                 patch.low = lesser(patch.low, strip.low[column]);
                 patch.high = greater(patch.high, strip.high[column]);
                 patch.error = greater(patch.error, strip.error[column]);
-                patch.mean_square += strip.squares[column] / (patch_cells * patch_cells) as f32;
             }
         }
     }
@@ -60,23 +59,17 @@ struct Strip {
     low: Row,
     high: Row,
     error: Row,
-    squares: Row,
 }
 
 impl Strip {
-    const EMPTY: Self = Self {
-        low: [f32::INFINITY; TILE_SIDE],
-        high: [f32::NEG_INFINITY; TILE_SIDE],
-        error: [0.0; TILE_SIDE],
-        squares: [0.0; TILE_SIDE],
-    };
+    const EMPTY: Self =
+        Self { low: [f32::INFINITY; TILE_SIDE], high: [f32::NEG_INFINITY; TILE_SIDE], error: [0.0; TILE_SIDE] };
 
     fn include(&mut self, heights: &[f32], drawn: &[f32]) {
         for (column, (&height, &drawn)) in (0..TILE_SIDE).zip(heights.iter().zip(drawn)) {
             self.low[column] = lesser(self.low[column], height);
             self.high[column] = greater(self.high[column], height);
             self.error[column] = greater(self.error[column], (height - drawn).abs());
-            self.squares[column] += (height - drawn) * (height - drawn);
         }
     }
 }

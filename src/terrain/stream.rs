@@ -183,13 +183,15 @@ impl Streamer {
         self.used -= cost(pack, piece);
     }
 
-    /// Follows a frame's needs to the end, keeping only the little of each tile that selection reads.
+    /// Follows a frame's needs to the end, keeping only the bounds and errors of each tile. Occlusion needs heights and
+    /// only ever lowers the need, so it is left out.
     fn measure_need(
         &self,
         mut outline: Terrain,
         pack: &Pack,
         mut select: impl FnMut(&Terrain, &mut Needs) -> Result<(), TerrainError>,
     ) -> Result<usize, TerrainError> {
+        outline.lacks_heights = true;
         let mut added: Vec<Piece> = Vec::new();
         loop {
             let mut needs = Needs::default();

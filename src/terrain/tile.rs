@@ -48,18 +48,16 @@ impl Heights {
 }
 
 /// What the full-resolution map does under one patch, in raw units.
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Patch {
     pub low: f32,
     pub high: f32,
     /// How far a sample lies from the patch's own grid of triangles, at most.
     pub error: f32,
-    /// The mean square of that distance.
-    pub mean_square: f32,
 }
 
 impl Patch {
-    pub const EMPTY: Self = Self { low: f32::INFINITY, high: f32::NEG_INFINITY, error: 0.0, mean_square: 0.0 };
+    pub const EMPTY: Self = Self { low: f32::INFINITY, high: f32::NEG_INFINITY, error: 0.0 };
 }
 
 #[derive(Debug, Clone)]

@@ -13,8 +13,8 @@ pub(super) struct StoredGround {
     #[serde(with = "serde_bytes")]
     residuals: Vec<u8>,
     no_data: Vec<bool>,
-    /// All the lows, then the highs, the errors and the mean squares.
-    patches: [Vec<f32>; 4],
+    /// All the lows, then the highs, then the errors.
+    patches: [Vec<f32>; 3],
 }
 
 impl StoredGround {
@@ -29,7 +29,7 @@ impl StoredGround {
                 residuals[plane * codes.len() + index] = byte;
             }
         }
-        let field = |field: usize| patches.iter().map(|p| [p.low, p.high, p.error, p.mean_square][field]).collect();
+        let field = |field: usize| patches.iter().map(|p| [p.low, p.high, p.error][field]).collect();
         Self { whole, residuals, no_data: heights.no_data.clone(), patches: std::array::from_fn(field) }
     }
 
@@ -52,8 +52,8 @@ impl StoredGround {
         let height = |code: i32| if self.whole { code as f32 } else { f32::from_bits(in_order(code) as u32) };
         heights.values = codes.into_iter().map(height).collect();
         heights.no_data = self.no_data;
-        let [low, high, error, squares] = &self.patches;
-        let patch = |i: usize| Patch { low: low[i], high: high[i], error: error[i], mean_square: squares[i] };
+        let [low, high, error] = &self.patches;
+        let patch = |i: usize| Patch { low: low[i], high: high[i], error: error[i] };
         Some(Tile::new(heights, (0..patches).map(patch).collect()))
     }
 }

@@ -52,7 +52,14 @@ pub(crate) fn open(path: &Path, options: &MapOptions) -> Result<Terrain, Terrain
         (survey.scale.height, survey.true_scale) = (height, false);
     }
     let (layout, pack) = (pack.layout, Some(Arc::new(pack)));
-    let mut terrain = Terrain { layout, survey, ground: Default::default(), fitted_sets: Default::default(), pack };
+    let mut terrain = Terrain {
+        layout,
+        survey,
+        ground: Default::default(),
+        fitted_sets: Default::default(),
+        pack,
+        lacks_heights: false,
+    };
     terrain.load_root()?;
     Ok(terrain)
 }
