@@ -111,6 +111,11 @@ impl Scene {
         (self.terrain, self.hillshade) = (terrain, None);
     }
 
+    /// The bytes of [`SceneOptions::memory`] that a pack's tiles take now.
+    pub fn memory_used(&self) -> usize {
+        self.streamer.memory_used()
+    }
+
     /// The table of shared sets.
     pub fn sets(&self) -> &Arc<IndexSets> {
         &self.geometry.sets

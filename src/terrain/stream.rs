@@ -118,6 +118,11 @@ impl Streamer {
         self.over_budget
     }
 
+    /// Whether tiles are on their way.
+    pub fn is_loading(&self) -> bool {
+        !self.in_flight.is_empty()
+    }
+
     /// The budget in bytes.
     pub fn budget(&self) -> usize {
         self.budget

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod heightmap;
+mod pack;
 mod queries;
 mod selection;
 mod set_file;

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use cgmath::{InnerSpace, Point3};
 use terrabake::camera::Camera;
-use terrabake::select::{Block, DrawList, Family, Needs, SelectOptions, Selector, Set};
+use terrabake::select::{Block, DrawList, Family, SelectOptions, Selector, Set};
 use terrabake::sets::{IndexSets, SetConfig};
 use terrabake::terrain::{DEFAULT_MEMORY, Streamer, Terrain, TerrainError};
 
-use crate::support::{Map, Random, any_camera};
+use crate::support::{Map, Random, any_camera, load};
 
 type Sample = [u32; 2];
 
@@ -120,7 +120,8 @@ fn pixel_errors(map: &Map, camera: &Camera, triangles: &[[Sample; 3]]) -> Vec<f6
                 && weights.iter().all(|&weight| weight >= 0)
                 && places.into_iter().all(in_view)
             {
-                let [across, up] = [0, 1].map(|axis| (truth[axis] - drawn[axis]) * f64::from(VIEWPORT[axis]) / 2.0);
+                let [across, up] =
+                    [0, 1].map(|axis| (truth[axis] - drawn[axis]) * f64::from(camera.viewport()[axis]) / 2.0);
                 errors.push(across.hypot(up));
             }
         }
@@ -128,16 +129,15 @@ fn pixel_errors(map: &Map, camera: &Camera, triangles: &[[Sample; 3]]) -> Vec<f6
     errors
 }
 
-fn load(
-    streamer: &mut Streamer,
-    terrain: &mut Terrain,
-    camera: &Camera,
-    options: &SelectOptions,
-) -> Result<(), TerrainError> {
-    streamer.complete(terrain, |terrain, needs: &mut Needs| {
-        needs.include(Selector::default().select(terrain, camera, options)?.needs());
-        Ok(())
-    })
+/// Checks a complete list of fitted sets, and returns its worst error as a share of the pixel error.
+pub fn assert_sound_fitted(map: &Map, terrain: &Terrain, camera: &Camera, list: &DrawList, pixel_error: f64) -> f64 {
+    let unused = &IndexSets::bake(SetConfig::new(8, 2, 1).unwrap());
+    assert!(list.is_complete());
+    assert_watertight(map, terrain, unused, camera, list);
+    let errors = pixel_errors(map, camera, &triangles(terrain, unused, list, list.blocks()));
+    let worst = errors.into_iter().fold(0.0, f64::max) / pixel_error;
+    assert!(worst < 1.01, "a sample is off by {worst} times the pixel error");
+    worst
 }
 
 fn unoccluded(family: Family, pixel_error: f64) -> SelectOptions {
@@ -167,7 +167,7 @@ fn shared_sets_meet_without_cracks_on_any_outline() {
 
 #[test]
 fn fitted_sets_meet_without_cracks_and_keep_to_the_pixel_error() {
-    let (sets, mut random, mut selector) = (&tables()[1], Random(2), Selector::default());
+    let (mut random, mut selector) = (Random(2), Selector::default());
     let (mut seams, mut closest) = (0, 0.0f64);
     for (seed, size) in (0..).zip(SIZES) {
         let map = Map::varied(size, seed);
@@ -177,16 +177,11 @@ fn fitted_sets_meet_without_cracks_and_keep_to_the_pixel_error() {
             let options = unoccluded(Family::Fitted, pixel_error);
             load(&mut streamer, &mut terrain, &camera, &options).unwrap();
             let list = selector.select(&terrain, &camera, &options).unwrap();
-            assert!(list.is_complete());
-            assert_watertight(&map, &terrain, sets, &camera, list);
-            let worst = pixel_errors(&map, &camera, &triangles(&terrain, sets, list, list.blocks()))
-                .into_iter()
-                .fold(0.0, f64::max);
-            closest = closest.max(worst / pixel_error);
+            closest = closest.max(assert_sound_fitted(&map, &terrain, &camera, list, pixel_error));
             seams += list.seams().len();
         }
     }
-    assert!((0.8..1.01).contains(&closest), "the worst sample is off by {closest} of the pixel error");
+    assert!(closest > 0.8, "the pixel error is not used");
     assert!(seams > 1000);
 }
 

@@ -3,5 +3,6 @@
 #![cfg(feature = "render")]
 
 mod embedding;
+mod frames;
 #[path = "../support/mod.rs"]
 mod support;

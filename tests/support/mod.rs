@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use terrabake::camera::Camera;
 use terrabake::heightmap::{MapOptions, Scale};
-use terrabake::terrain::{Terrain, pack};
+use terrabake::select::{Needs, SelectOptions, Selector};
+use terrabake::terrain::{Streamer, Terrain, TerrainError, pack};
 
 /// SplitMix64.
 pub struct Random(pub u64);
@@ -85,4 +86,17 @@ pub fn any_camera(terrain: &Terrain, random: &mut Random, viewport: [u32; 2]) ->
     let target = [x + heading.cos() * pitch.cos(), y + pitch.sin(), z + heading.sin() * pitch.cos()];
     let roll = if random.unit() < 0.3 { random.between(0.0, 360.0) } else { 0.0 };
     Camera::look_at([x, y, z], target, viewport).unwrap().rolled(roll).unwrap()
+}
+
+/// Loads all that a selection needs.
+pub fn load(
+    streamer: &mut Streamer,
+    terrain: &mut Terrain,
+    camera: &Camera,
+    options: &SelectOptions,
+) -> Result<(), TerrainError> {
+    streamer.complete(terrain, |terrain, needs: &mut Needs| {
+        needs.include(Selector::default().select(terrain, camera, options)?.needs());
+        Ok(())
+    })
 }

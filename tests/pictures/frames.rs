@@ -1,0 +1,179 @@
+//! What must not change a pixel: the mode, the OpenGL version, occlusion, eviction, and the distance from the origin.
+
+use std::sync::Arc;
+
+use cgmath::InnerSpace;
+use image::{Rgba, RgbaImage};
+use terrabake::camera::Camera;
+use terrabake::heightmap::Scale;
+use terrabake::render::{FrameStats, Mode, RenderError, Scene, SceneOptions, Settings, headless_context};
+use terrabake::sets::{IndexSets, SetConfig};
+use terrabake::terrain::{Terrain, TerrainError};
+
+use crate::support::{Map, Random, any_camera};
+
+const VIEWPORT: [u32; 2] = [320, 180];
+
+fn scene_with(terrain: Terrain, config: SetConfig, options: SceneOptions) -> Scene {
+    let drape = RgbaImage::from_fn(256, 256, |x, z| Rgba([x as u8, z as u8, 55 + (x * z % 200) as u8, 255]));
+    let options = SceneOptions { drape: Some(drape), ..options };
+    Scene::new(&headless_context().unwrap(), terrain, Arc::new(IndexSets::bake(config)), options).unwrap()
+}
+
+fn scene(terrain: Terrain) -> Scene {
+    scene_with(terrain, SetConfig::default(), SceneOptions::default())
+}
+
+fn bare(mode: Mode) -> Settings {
+    Settings { mode, bare: true, ..Settings::default() }
+}
+
+fn frame(scene: &mut Scene, camera: &Camera, settings: &Settings) -> (RgbaImage, FrameStats) {
+    scene.prepare(camera, settings).unwrap();
+    let stats = scene.draw(camera, settings).unwrap();
+    assert!(stats.complete);
+    (scene.read_picture(), stats)
+}
+
+fn differing_pixels(a: &RgbaImage, b: &RgbaImage) -> usize {
+    a.pixels().zip(b.pixels()).filter(|(a, b)| a != b).count()
+}
+
+#[test]
+fn the_three_shared_modes_draw_the_same_pixels_and_upload_as_they_say() {
+    let (terrain, mut random) = (Map::varied([400, 333], 1).terrain(), Random(1));
+    for config in [SetConfig::default(), SetConfig::new(64, 4, 2).unwrap()] {
+        let mut scene = scene_with(terrain.clone(), config, SceneOptions::default());
+        let mut ground = 0;
+        for _ in 0..12 {
+            let camera = any_camera(&terrain, &mut random, VIEWPORT);
+            let [baked, dynamic, cached, again] = [Mode::Baked, Mode::Dynamic, Mode::Cached, Mode::Cached]
+                .map(|mode| frame(&mut scene, &camera, &bare(mode)));
+            ground += baked.0.pixels().filter(|pixel| pixel[2] > 0).count();
+            assert!([&dynamic, &cached, &again].iter().all(|other| other.0 == baked.0));
+            assert_eq!((baked.1.index_upload_bytes, baked.1.draw_calls), (0, baked.1.blocks.min(1)));
+            assert_eq!(dynamic.1.index_upload_bytes, 6 * baked.1.triangles);
+            assert_eq!(again.1.index_upload_bytes, 0);
+        }
+        assert!(ground > 200_000);
+    }
+}
+
+#[test]
+fn opengl_3_3_draws_the_same_pixels() {
+    let (terrain, mut random) = (Map::varied([300, 300], 2).terrain().fitted(|_| ()).unwrap(), Random(2));
+    let legacy = SceneOptions { legacy_gl: true, ..SceneOptions::default() };
+    let mut scenes = [scene(terrain.clone()), scene_with(terrain.clone(), SetConfig::default(), legacy)];
+    for mode in Mode::ALL.into_iter().cycle().take(16) {
+        let camera = any_camera(&terrain, &mut random, VIEWPORT);
+        let [modern, legacy] = scenes.each_mut().map(|scene| frame(scene, &camera, &bare(mode)));
+        assert_eq!(differing_pixels(&modern.0, &legacy.0), 0);
+        assert_eq!(legacy.1.draw_calls, legacy.1.blocks);
+    }
+}
+
+#[test]
+fn occlusion_saves_triangles_and_never_changes_a_pixel() {
+    let (terrain, mut random) = (Map::varied([600, 520], 3).terrain().fitted(|_| ()).unwrap(), Random(3));
+    let mut scene = scene(terrain.clone());
+    for mode in [Mode::Baked, Mode::Fitted] {
+        let (mut with, mut without) = (0, 0);
+        for round in 0..60 {
+            let mut camera = any_camera(&terrain, &mut random, VIEWPORT);
+            // From underground and from beside the map, the ground does not stop every ray that it is in the way of.
+            if let Some(&shift) = [[0.0, -60.0, 0.0], [-6000.0, -100.0, 0.0]].get(round % 6) {
+                let eye = camera.eye() + cgmath::Vector3::from(shift);
+                camera = Camera::look_at(eye.into(), [3000.0, eye.y, 3000.0], VIEWPORT).unwrap();
+            }
+            let settings = Settings { pixel_error: random.between(0.5, 6.0) as f32, ..bare(mode) };
+            let [culled, whole] =
+                [true, false].map(|occlusion| frame(&mut scene, &camera, &Settings { occlusion, ..settings.clone() }));
+            assert_eq!(differing_pixels(&culled.0, &whole.0), 0, "{mode}, {camera:?}");
+            (with, without) = (with + culled.1.triangles, without + whole.1.triangles);
+        }
+        assert!(with < without * 19 / 20, "{mode}: {with} of {without} triangles");
+    }
+}
+
+#[test]
+fn depth_is_that_of_the_true_ground_from_near_to_far() {
+    let (terrain, mut random) = (Map::varied([500, 301], 4).terrain().fitted(|_| ()).unwrap(), Random(4));
+    let mut scene = scene(terrain.clone());
+    for mode in [Mode::Baked, Mode::Fitted].into_iter().cycle().take(12) {
+        let (camera, settings) =
+            (any_camera(&terrain, &mut random, [96, 54]), Settings { pixel_error: 0.001, ..bare(mode) });
+        scene.prepare(&camera, &settings).unwrap();
+        let is_wrong = |&(pixel, &drawn): &(usize, &f32)| {
+            let ray = camera.ray_through([(pixel % 96) as f64 + 0.5, (pixel / 96) as f64 + 0.5]);
+            let hit = terrain.cast_ray(camera.eye(), ray).unwrap();
+            let expected = hit.map_or(0.0, |hit| (hit - camera.eye()).dot(camera.axes()[2]));
+            (f64::from(drawn) - expected).abs() > 0.01 * expected
+        };
+        // The rasteriser snaps vertices, so a few rays that graze a ridge land elsewhere.
+        let wrong = scene.draw_depth(&camera, &settings).unwrap().iter().enumerate().filter(is_wrong).count();
+        assert!(wrong <= 15, "{mode}: {wrong} pixels");
+    }
+}
+
+#[test]
+fn eviction_never_changes_a_pixel() {
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), Random(5));
+    let terrain = Terrain::open(&[Map::varied([1500, 800], 5).pack(folder.path())], &Default::default()).unwrap();
+    let cameras: Vec<Camera> = (0..10).map(|_| any_camera(&terrain, &mut random, VIEWPORT)).collect();
+    let within =
+        |memory| scene_with(terrain.clone(), SetConfig::default(), SceneOptions { memory, ..SceneOptions::default() });
+    for settings in [bare(Mode::Fitted), bare(Mode::Cached), Settings { mode: Mode::Fitted, ..Settings::default() }] {
+        let mut starved = within(1 << 16);
+        let need = |camera| match starved.prepare(camera, &settings) {
+            Err(RenderError::Terrain(TerrainError::OverBudget { needed })) => needed,
+            other => other.map(|()| 0).unwrap(),
+        };
+        let (mut tight, mut roomy) = (within(cameras.iter().map(need).max().unwrap()), within(1 << 30));
+        for camera in cameras.iter().chain(&cameras[..3]) {
+            assert!(frame(&mut tight, camera, &settings).0 == frame(&mut roomy, camera, &settings).0);
+        }
+        assert!(tight.memory_used() < roomy.memory_used(), "nothing was evicted");
+    }
+}
+
+#[test]
+fn a_walker_1000_km_from_the_origin_sees_what_one_beside_it_does() {
+    // The ground repeats every 512 samples, and the map is far wider than the largest texture.
+    let map = Map::from_fn([34_305, 33], |x, z| {
+        3000.0 + 20.0 * ((x % 512.0) * std::f64::consts::TAU / 32.0).sin() + (x % 4.0) * (z % 3.0)
+    });
+    let terrain = Terrain::from_heights(&map.heights, map.size, Scale { spacing: [30.0; 2], height: 1.0 }).unwrap();
+    let mut scene = scene(terrain.fitted(|_| ()).unwrap());
+    for (mode, step) in Mode::ALL.into_iter().zip(0..) {
+        let [near, far] = [1.0, 66.0].map(|repeats| {
+            let x = repeats * 512.0 * 30.0 + 100.0 + 0.013 * f64::from(step);
+            let y = terrain.height_at(x, 500.0).unwrap().unwrap() + 2.0;
+            let camera = Camera::look_at([x, y, 500.0], [x + 0.25, y - 0.5, 499.0], VIEWPORT).unwrap();
+            scene.prepare(&camera, &bare(mode)).unwrap();
+            scene.draw_depth(&camera, &bare(mode)).unwrap()
+        });
+        assert!(near.iter().filter(|&&depth| depth > 0.0 && depth < 10.0).count() > 10_000);
+        let differing = near.iter().zip(&far).filter(|&(&a, &b)| a.min(b) < 100.0 && (a - b).abs() > 1e-4 * a).count();
+        assert!(differing <= 2, "{mode}: {differing} pixels");
+    }
+}
+
+#[test]
+fn a_ramp_of_a_decimetre_at_3000_m_stays_a_ramp() {
+    let map = Map::from_fn([65, 65], |x, _| 3000.0 + 0.1 * x / 64.0);
+    let terrain = Terrain::from_heights(&map.heights, map.size, Scale { spacing: [0.1; 2], height: 1.0 }).unwrap();
+    let camera = Camera::look_at([3.2, 3003.0, 3.2], [3.2, 0.0, 3.2], [16, 16]).unwrap();
+    let depths = scene(terrain).draw_depth(&camera, &bare(Mode::Baked)).unwrap();
+    assert!(depths[128..144].windows(2).all(|pair| (0.002..0.005).contains(&(pair[0] - pair[1]))), "{depths:?}");
+}
+
+#[test]
+fn the_smallest_map_has_its_true_outline() {
+    let terrain = Map::from_fn([2, 3], |_, _| 0.0).terrain().fitted(|_| ()).unwrap();
+    let camera = Camera::look_at([5.0, 20.0 * 3f64.sqrt(), 13.0], [5.0, 0.0, 13.0], [200, 200]).unwrap();
+    let mut scene = scene(terrain);
+    for mode in Mode::ALL {
+        // The picture is 40 world units across, and the map 10 x 26.
+        assert_eq!(frame(&mut scene, &camera, &bare(mode)).0.pixels().filter(|pixel| pixel[2] > 0).count(), 50 * 130);
+    }
+}
