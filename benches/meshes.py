@@ -100,7 +100,7 @@ def run_terrabake(args: argparse.Namespace, heights: Heights, max_error: float, 
 
 
 def run_delatin(heights: Heights, max_error: float, runs: int) -> Result:
-    meshes = []
+    meshes: list[tuple[NDArray[np.float32], NDArray[np.uint32]]] = []
 
     def work() -> None:
         tin = Delatin(heights, max_error=max_error)
