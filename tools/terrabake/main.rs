@@ -39,7 +39,7 @@ pub struct UsageError(pub String);
 ///
 /// With no command, it opens the viewer on the built-in terrain.
 #[derive(Parser)]
-#[command(name = "terrabake", version)]
+#[command(name = "terrabake", version, after_help = "Each command's --help has examples.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -114,7 +114,11 @@ pub fn run(args: Args) -> Result<()> {
     if !args.prints_json() {
         output::print(results.text())?;
     }
-    let picture = args.report.as_ref().map(|_| scene.read_picture());
+    // A path shows most in its middle, but a streamed run has only the tiles of its end.
+    if args.report.is_some() && !args.stream {
+        pilot.full_frame(modes[0], cameras.len() / 2)?;
+    }
+    let picture = args.report.as_ref().map(|_| pilot.scene.read_picture());
 
     // A finer pixel error may not fit the memory budget. That must not lose what is measured already.
     let swept = args.sweep.then(|| sweep::run(&mut pilot).map(|rankings| results.sweep = rankings)).transpose();
