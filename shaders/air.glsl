@@ -45,7 +45,7 @@ vec3 sky(vec3 ray) {
 vec3 through_air(vec3 light, vec3 ray, float distance) {
 #if HAZE
     vec2 thinning = 1.0 + max(eye_altitude + vec2(0.0, ray.y * distance), 0.0) * (1.0 / 5000.0);
-    vec3 depth = vec3(0.62, 0.9, 1.45) * (distance / (90000.0 * thinning.x * thinning.y));
+    vec3 depth = vec3(0.66, 0.9, 1.35) * (distance / (52000.0 * thinning.x * thinning.y));
     return mix(haze_colour(ray), light, 1.0 / (1.0 + depth * (1.0 + 0.5 * depth)));
 #else
     return light;

@@ -42,7 +42,7 @@ void main() {
     float distance = water_height / max(ray.y, 1e-6), clear;
     vec2 slope = ripple(ray, distance);
     vec3 above = whole_sky(leave_water(ray, slope, clear));
-    light = ray.y > 0.0 ? from_within(surface_from_below(above, clear, ray, slope), distance) : deep_light();
+    light = from_within(surface_from_below(above, clear, ray, slope), ray, ray.y > 0.0 ? min(distance, 1e4) : 1e4);
 #endif
     colour = vec4(to_display(light), 1.0);
 }

@@ -41,7 +41,7 @@ struct Ground {
     vec3 normal;
     float sunny;
     float exposure; // below 0 in gullies and above it on ridges
-    float known;
+    float unknown;
     vec3 bump;
     vec2 noise;
 };
@@ -50,7 +50,7 @@ Ground ground_at(vec3 ray, float distance, vec2 wobble) {
     vec4 texel = textureLod(shading, in_shading, 0.0);
     vec2 lean = texel.xy * (255.0 / 127.0) - 128.0 / 127.0;
     vec3 normal = vec3(lean.x, sqrt(max(1.0 - dot(lean, lean), 0.001)), lean.y);
-    Ground ground = Ground(normal, texel.z, max(texel.w, 0.2) * 2.5 - 1.5, ramp(0.0, 0.2, texel.w), vec3(0.0), vec2(0.0));
+    Ground ground = Ground(normal, texel.z, max(texel.w, 0.2) * 2.5 - 1.5, ramp(0.19, 0.0, texel.w), vec3(0.0), vec2(0.0));
 #if DETAIL
     float footprint = distance * pixel_angle * inversesqrt(abs(dot(ray, normal)) + 0.02);
     Layers at = layers(footprint);
@@ -62,7 +62,7 @@ Ground ground_at(vec3 ray, float distance, vec2 wobble) {
     vec4 mixed = layer(grain, far_place, near_place, at.scale, vec2(0.0)) * at.weight.x
         + layer(grain, far_place, near_place, 0.25 * at.scale, vec2(0.0)) * at.weight.y;
     // Where the map's own samples are as fine as the pixels, nothing has to be made up.
-    mixed *= saturate(1.0 - footprint / sample_size);
+    mixed *= saturate(1.0 - 0.4 * footprint / sample_size);
     ground.bump = vec3(east ? 0.0 : mixed.x, level ? 0.0 : mixed.y, level ? mixed.y : east ? mixed.x : 0.0);
     ground.noise = mixed.zw;
 #endif
@@ -72,28 +72,34 @@ Ground ground_at(vec3 ray, float distance, vec2 wobble) {
 // The ground's own colour, and how rough it is. `beach` is 1 where sand would lie.
 vec4 cover(Ground ground, float beach) {
 #if DRAPE
-    vec4 result = vec4(from_display(draped(on_map)) * (0.7 + 0.35 * ground.noise.x), 0.3);
+    return vec4(from_display(draped(on_map)) * (0.62 + 0.25 * ground.noise.x), 0.25);
 #else
-    float altitude = altitude_line.x + position.y * altitude_line.y, steep = 1.0 - ground.normal.y;
+    float altitude = min(altitude_line.x + position.y * altitude_line.y, 1.12), steep = 1.0 - ground.normal.y;
     float fine = ground.noise.x, coarse = ground.noise.y, exposure = ground.exposure;
 
-    float dry = altitude + 0.22 * exposure + 0.25 * coarse;
-    vec3 plants = mix(vec3(0.085, 0.150, 0.030), vec3(0.215, 0.185, 0.075), ramp(0.1, 0.8, dry));
-    float wood = ramp(0.0, 0.22, min(0.62 - dry, 0.06 + 2.5 * steep - 0.55 * exposure - 0.5 * coarse) + 0.2 * fine);
-    plants = mix(plants, vec3(0.026, 0.066, 0.022), 0.85 * wood);
-    vec4 result = vec4(plants * (1.0 + (0.7 + 0.7 * wood) * fine), 0.3 + 0.4 * wood);
+    float dry = altitude + 0.2 * exposure + 0.22 * coarse;
+    vec3 plants = mix(vec3(0.092, 0.145, 0.034), vec3(0.175, 0.155, 0.072), ramp(0.15, 0.85, dry));
+    float wood = ramp(0.0, 0.13, min(0.66 - dry, 0.05 + 2.5 * steep - 0.55 * exposure - 0.4 * coarse) + 0.22 * fine);
+    plants = mix(plants, vec3(0.028, 0.064, 0.024), 0.85 * wood);
+    vec4 result = vec4(plants * (1.0 + (0.45 + 0.9 * wood) * fine), 0.2 + 0.5 * wood);
 
     float sand = saturate(2.0 * beach + coarse - 0.5) * ramp(0.16, 0.04, steep) * min(4.0 * beach, 1.0);
-    result = mix(result, vec4(vec3(0.46, 0.39, 0.26) * (1.0 + 0.3 * fine), 0.12), sand);
+    result = mix(result, vec4(vec3(0.40, 0.35, 0.24) * (1.0 + 0.3 * fine), 0.12), sand);
 
-    float bare = steep + 0.32 * ramp(0.5, 1.05, altitude) + 0.05 * exposure + 0.16 * coarse + 0.07 * fine;
-    vec3 rock = mix(vec3(0.200, 0.165, 0.130), vec3(0.245, 0.240, 0.240), saturate(altitude + coarse));
-    result = mix(result, vec4(rock * (1.0 + 0.9 * fine), 0.9), ramp(0.22, 0.31, bare));
+    float bare = steep + 0.3 * ramp(0.45, 1.05, altitude) + 0.1 * exposure + 0.2 * coarse + 0.1 * fine;
+    vec3 rock = mix(vec3(0.135, 0.115, 0.088), vec3(0.180, 0.178, 0.175), saturate(altitude + 1.5 * coarse));
+    result = mix(result, vec4(rock * (1.0 + 0.8 * fine + 0.2 * exposure), 1.0), ramp(0.26, 0.32, bare));
 
-    float cold = altitude - snow_line - 0.13 * exposure - 0.7 * steep - 0.1 * ground.normal.z - 0.2 * coarse - 0.08 * fine;
-    result = mix(result, vec4(0.62, 0.64, 0.67, 0.16), ramp(-0.1, -0.06, cold));
+    // Snow lies lower in gullies and on northern slopes, and slides off cliffs.
+    float cold = altitude - snow_line - 0.2 * exposure - 0.35 * steep - 0.12 * ground.normal.z - 0.25 * coarse - 0.1 * fine;
+    result = mix(result, vec4(0.50, 0.52, 0.56, 0.2), ramp(-0.14, -0.11, min(cold, 0.3 - steep - 0.2 * exposure)));
+    return result;
 #endif
-    return mix(vec4(0.20, 0.15, 0.20, 0.0), result, 0.15 + 0.85 * ground.known);
+}
+
+// Where the map has no data, what is drawn is a guess, and must not pass for land or sea.
+vec3 marked(vec3 light, Ground ground) {
+    return mix(light, vec3(0.17, 0.11, 0.16) * (skylight + 0.4 * sunlight) + 0.2 * light, ground.unknown);
 }
 
 vec3 lit(Ground ground, float beach) {
@@ -115,8 +121,9 @@ float water_depth(float distance) {
     return 40.0 * texel.y * texel.y - height;
 }
 
-float beach_at(float depth) {
-    return ramp(-BEACH_HEIGHT, 0.0, depth);
+// A beach that is thinner than a pixel would only sparkle.
+float beach_at(float depth, float distance) {
+    return ramp(-BEACH_HEIGHT, 0.0, depth) * ramp(70.0, 10.0, distance * pixel_angle);
 }
 #endif
 
@@ -124,26 +131,28 @@ void main() {
     float distance = length(position);
     vec3 ray = position * (1.0 / distance), light;
 #if DRY
-    light = through_air(lit(ground_at(ray, distance, vec2(0.0)), 0.0), ray, distance);
+    Ground ground = ground_at(ray, distance, vec2(0.0));
+    light = through_air(marked(lit(ground, 0.0), ground), ray, distance);
 #elif MIRRORED
-    light = lit(ground_at(ray, distance, vec2(0.0)), 0.0);
-    light = water_height > 0.0 ? through_air(light, ray, distance) : from_within(light, distance);
+    Ground ground = ground_at(ray, distance, vec2(0.0));
+    light = marked(lit(ground, 0.0), ground);
+    light = water_height > 0.0 ? through_air(light, ray, distance) : from_within(light, ray * vec3(1.0, -1.0, 1.0), distance);
 #elif WET
     float depth = water_depth(distance), sunk = max(depth, 0.0);
     float to_surface = min(water_height / min(ray.y, -1e-6), distance);
     vec2 slope = ripple(ray, to_surface);
     Ground ground = ground_at(ray, distance, slope * min(sunk, 2.0));
-    light = lit(ground, beach_at(depth)) * (1.0 - 0.3 * ramp(-0.35, 0.0, depth));
+    light = lit(ground, beach_at(depth, distance)) * (1.0 - 0.3 * ramp(-0.35, 0.0, depth));
     vec3 water = surface_from_above(through_water(light, light_path(ray, sunk)), ray, slope, ground.sunny);
-    light = mix(light, water, saturate(depth * 4.0));
+    light = marked(mix(light, water, saturate(depth * 4.0)), ground);
     light = through_air(light, ray, depth > 0.0 ? to_surface : distance);
 #elif SUBMERGED
     float depth = water_depth(distance), clear;
     float in_water = min(water_height / max(ray.y, 1e-6), distance);
     vec2 slope = ripple(ray, in_water);
     leave_water(ray, slope, clear);
-    light = through_water(lit(ground_at(ray, distance, vec2(0.0)), beach_at(depth)), 0.3 * max(depth, 0.0));
-    light = from_within(in_water < distance ? surface_from_below(light, clear, ray, slope) : light, in_water);
+    light = through_water(lit(ground_at(ray, distance, vec2(0.0)), beach_at(depth, distance)), 0.3 * max(depth, 0.0));
+    light = from_within(in_water < distance ? surface_from_below(light, clear, ray, slope) : light, ray, in_water);
 #endif
 #if MIRRORED
     colour = vec4(sqrt(light), 1.0);

@@ -16,7 +16,7 @@ struct Layers {
 // `footprint` is the metres that a pixel covers. The finer layer fades out before its texels alias.
 Layers layers(float footprint) {
     // A float's bits are a good enough logarithm.
-    float level = float(floatBitsToInt(max(footprint, 0.002))) * (0.5 / 8388608.0) - 63.25;
+    float level = float(floatBitsToInt(max(footprint, 0.002))) * (0.5 / 8388608.0) - 63.42;
     float step = floor(level), part = level - step;
     float scale = intBitsToFloat((127 - 2 * int(step)) << 23) / LAYER_TEXELS;
     return Layers(step, scale, sqrt(vec2(1.0 - part, part)));

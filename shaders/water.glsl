@@ -14,9 +14,13 @@ vec3 deep_light() {
     return DEEP_WATER * (skylight + sunlight * (0.25 + 0.75 * max(to_sun.y, 0.0)));
 }
 
-vec3 through_water(vec3 light, float distance) {
+vec3 transmitted(float distance) {
     vec3 depth = ABSORPTION * distance;
-    return mix(deep_light(), light, 1.0 / (1.0 + depth * (1.0 + depth * (0.5 + 0.3 * depth))));
+    return 1.0 / (1.0 + depth * (1.0 + depth * (0.5 + 0.3 * depth)));
+}
+
+vec3 through_water(vec3 light, float distance) {
+    return mix(deep_light(), light, transmitted(distance));
 }
 
 // Alternate layers run across each other, and large waves take longer to pass.
@@ -67,7 +71,7 @@ vec3 surface_from_above(vec3 below, vec3 ray, vec2 slope, float sunny) {
     mirrored.y = abs(mirrored.y);
     float off_sun = 1.0 + 500.0 * (1.0 - dot(mirrored, to_sun));
     vec3 above = sky(mirrored) + sunlight * (9.0 * sunny / (off_sun * off_sun));
-    return mix(below, with_mirrored_terrain(above, slope, -ray.y), 0.85 * fresnel(cosine));
+    return mix(below, with_mirrored_terrain(above, slope, -ray.y), 0.9 * fresnel(cosine));
 }
 
 // Where a rising ray goes on in the air. `clear` is 0 outside Snell's window, where the surface is a perfect mirror.
@@ -79,12 +83,12 @@ vec3 leave_water(vec3 ray, vec2 slope, out float clear) {
 }
 
 vec3 surface_from_below(vec3 above, float clear, vec3 ray, vec2 slope) {
-    vec3 mirrored = with_mirrored_terrain(deep_light() * (1.6 + 8.0 * slope.x), slope, ray.y);
-    return mix(mirrored, above, clear);
+    vec3 mirrored = with_mirrored_terrain(deep_light() * 2.0, slope, ray.y);
+    return mix(mirrored * (1.0 + 4.0 * dot(slope, ray.xz)), above, clear);
 }
 
-// Eyes under water adapt, so it seems clearer from within.
-vec3 from_within(vec3 light, float distance) {
-    return through_water(light, 0.4 * distance);
+// Eyes under water adapt, so it seems clearer and lighter from within. It is lightest towards the surface.
+vec3 from_within(vec3 light, vec3 ray, float distance) {
+    return mix(deep_light() * vec3(2.0, 2.6, 2.0) * (1.0 + 0.8 * ray.y), light, transmitted(0.4 * distance));
 }
 #endif

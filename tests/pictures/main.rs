@@ -3,6 +3,7 @@
 #![cfg(feature = "render")]
 
 mod embedding;
+mod look;
 mod frames;
 #[path = "../support/mod.rs"]
 mod support;

@@ -55,7 +55,7 @@ impl Census {
             (relief / ASSUMED_RELIEF, lowland + relief)
         };
         // A plateau is not all put under snow.
-        let snow_line = ((highland - lowland) / (summits - lowland) + 0.12).max(0.85) as f32;
+        let snow_line = ((highland - lowland) / (summits - lowland) + 0.08).max(0.8) as f32;
         Climate { metre, lowland, summits, snow_line }
     }
 }

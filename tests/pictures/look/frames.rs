@@ -1,0 +1,85 @@
+//! One pose gives one picture, whatever came before it and however it is drawn.
+
+use terrabake::heightmap::MapOptions;
+use terrabake::render::{Mode, RenderError, Sun};
+use terrabake::terrain::TerrainError;
+
+use super::*;
+use crate::support::{Random, any_camera};
+
+fn with_lakes() -> Settings {
+    Settings { water_level: Some(470.0), ..Settings::default() }
+}
+
+#[test]
+fn frames_that_never_wait_arrive_at_the_picture_of_a_fresh_scene() {
+    let (mut scene, view) =
+        (scene(Map::varied([700, 600], 1).terrain()), camera([3500.0, 1500.0, 7000.0], [3000.0, 500.0, 3000.0]));
+    let mut settings = with_lakes();
+    let changes: [fn(&mut Scene, &mut Settings); 5] = [
+        |_, _| (),
+        |_, settings| settings.sun = Sun { azimuth: 80.0, elevation: 9.0 },
+        |_, settings| settings.water_level = Some(520.0),
+        // Its shadow falls on the next tile.
+        |scene, _| scene.edit([262, 400], [20, 20], &[1900.0; 400]).unwrap(),
+        |scene, _| scene.set_height_scale(0.6).unwrap(),
+    ];
+    for change in changes {
+        let before = scene.read_picture();
+        change(&mut scene, &mut settings);
+        assert!((0..100).any(|_| scene.draw(&view, &settings).unwrap().complete));
+        assert!(scene.read_picture() != before);
+        assert!(scene.read_picture() == shoot(&mut super::scene(scene.terrain().clone()), &view, &settings));
+    }
+}
+
+#[test]
+fn the_least_memory_that_holds_a_frame_gives_the_same_picture() {
+    let folder = tempfile::tempdir().unwrap();
+    let pack = Map::varied([1800, 300], 2).pack(folder.path());
+    let open = |memory| {
+        scene_with(
+            Terrain::open(&[&pack], &MapOptions::default()).unwrap(),
+            SceneOptions { memory, ..Default::default() },
+        )
+    };
+    let (mut roomy, mut random, settings) = (open(1 << 30), Random(5), with_lakes());
+    let views = [(); 6].map(|()| any_camera(roomy.terrain(), &mut random, SIZE));
+    let mut starved = open(1);
+    let needs = views.map(|view| match starved.prepare(&view, &settings) {
+        Err(RenderError::Terrain(TerrainError::OverBudget { needed })) => needed,
+        other => panic!("{other:?}"),
+    });
+    let mut tight = open(needs.into_iter().max().unwrap());
+    for view in views.iter().chain(&views) {
+        assert!(shoot(&mut tight, view, &settings) == shoot(&mut roomy, view, &settings));
+    }
+}
+
+#[test]
+fn every_mode_and_opengl_3_3_draw_the_same_picture() {
+    let terrain = Map::varied([300, 280], 3).terrain().fitted(|_| ()).unwrap();
+    let [mut modern, mut legacy] =
+        [false, true].map(|legacy_gl| scene_with(terrain.clone(), SceneOptions { legacy_gl, ..Default::default() }));
+    let view = camera([1500.0, 900.0, 3400.0], [1500.0, 500.0, 1500.0]);
+    let baked = shoot(&mut modern, &view, &with_lakes());
+    for mode in Mode::ALL {
+        let settings = Settings { mode, ..with_lakes() };
+        let picture = shoot(&mut modern, &view, &settings);
+        assert!(mean_gap(&picture, &baked) <= if mode == Mode::Fitted { 2.5 } else { 0.0 }, "{mode}");
+        assert!(mean_gap(&picture, &shoot(&mut legacy, &view, &settings)) < 0.05, "{mode}");
+        assert!(mode == Mode::Dynamic || modern.draw(&view, &settings).unwrap().index_upload_bytes == 0, "{mode}");
+    }
+}
+
+#[test]
+fn tiny_maps_tiny_pictures_and_any_sun_are_drawn_and_nonsense_is_refused() {
+    let mut scene = scene(land(2, |x, _| x));
+    for (size, elevation) in [([1, 1], -90.0), ([7, 300], 0.0), ([300, 5], 90.0)] {
+        let view = Camera::look_at([5.0, 8.0, 20.0], [5.0, 2.0, 5.0], size).unwrap();
+        let settings = Settings { sun: Sun { azimuth: 0.0, elevation }, water_level: Some(8.0), ..Settings::default() };
+        assert!(shoot(&mut scene, &view, &settings).pixels().all(|pixel| pixel[3] == 255 && pixel[2] > 0));
+        let nonsense = Settings { water_level: Some(f64::NAN), ..settings };
+        assert!(matches!(scene.draw(&view, &nonsense), Err(RenderError::Invalid(_))));
+    }
+}
