@@ -1,14 +1,14 @@
 // The lit terrain, and the water over it. Each variant draws one part of the picture.
 
 VARYING vec3 position; // metres from the eye
-VARYING vec2 in_shading;
+VARYING vec2 in_tile;   // 256ths of a texel
+flat VARYING vec4 tile; // likewise: where it is in `shading`, and the middle of its last texel
 #if DRAPE
 VARYING vec2 on_map;
 #endif
 
 #ifdef VERTEX
 PER_BLOCK vec3 block_shading; // where its first sample is in `shading`, in texels; texels a sample
-uniform vec2 per_shading_texel;
 uniform vec3 to_metres;
 uniform vec3 anchor_position;
 uniform vec2 per_map;
@@ -16,7 +16,10 @@ uniform vec2 per_map;
 void main() {
     vec3 point = place();
     position = anchor_position + point * to_metres;
-    in_shading = (block_shading.xy + (point.xz - block_area.xy) * block_shading.z) * per_shading_texel;
+    vec2 slot = floor(block_shading.xy / 257.0) * 257.0;
+    in_tile = (block_shading.xy - slot + (point.xz - block_area.xy) * block_shading.z) * 256.0;
+    vec2 last = min(ceil(block_shading.xy - slot - 0.5 + (outline - block_area.xy) * block_shading.z), 256.0) + 0.5;
+    tile = vec4(slot * 256.0 + 0.25, last * 256.0);
 #if DRAPE
     on_map = (point.xz + anchor.xz) * per_map;
 #endif
@@ -33,6 +36,7 @@ uniform sampler2D shading;  // the normal's x and z; sunlight; how exposed the g
 uniform sampler2D coast;    // height above the water; the depth that a flat sea is given
 uniform sampler2D grain;    // slope east and south; fine and coarse noise
 uniform vec2 altitude_line; // from height above the eye to 0 in the lowlands and 1 at the summits
+uniform vec2 per_shading_texel;
 uniform float snow_line;
 uniform float sample_size;
 out vec4 colour;
@@ -42,17 +46,27 @@ struct Ground {
     float sunny;
     float exposure; // below 0 in gullies and above it on ridges
     float unknown;
+    float blur;     // grows to 1 as the samples become smaller than a pixel
     vec3 bump;
     vec2 noise;
 };
 
+// On the grid that filtering rounds to, so that no pixel depends on which slot a tile happens to have.
+vec2 in_shading() {
+    return (tile.xy + clamp(floor(in_tile + 0.5), vec2(128.0), tile.zw)) * (per_shading_texel / 256.0);
+}
+
 Ground ground_at(vec3 ray, float distance, vec2 wobble) {
-    vec4 texel = textureLod(shading, in_shading, 0.0);
+    vec4 texel = textureLod(shading, in_shading(), 0.0);
     vec2 lean = texel.xy * (255.0 / 127.0) - 128.0 / 127.0;
     vec3 normal = vec3(lean.x, sqrt(max(1.0 - dot(lean, lean), 0.001)), lean.y);
-    Ground ground = Ground(normal, texel.z, max(texel.w, 0.2) * 2.5 - 1.5, ramp(0.19, 0.0, texel.w), vec3(0.0), vec2(0.0));
+    float sharp = sample_size / (sample_size + 0.8 * distance * pixel_angle);
+    float exposure = (max(texel.w, 0.2) * 2.5 - 1.5) * sharp;
+    Ground ground = Ground(normal, texel.z, exposure, ramp(0.19, 0.0, texel.w), 1.0 - sharp, vec3(0.0), vec2(0.0));
 #if DETAIL
     float footprint = distance * pixel_angle * inversesqrt(abs(dot(ray, normal)) + 0.02);
+    // A triangle may be seen much more nearly edge-on than its smooth normal says.
+    footprint = max(footprint, 0.2 * fwidth(distance));
     Layers at = layers(footprint);
     // Projected along the axis that the ground faces most, so that cliffs are not stretched.
     vec3 facing = abs(normal), near = beyond_origin + position;
@@ -79,7 +93,8 @@ vec4 cover(Ground ground, float beach) {
 
     float dry = altitude + 0.2 * exposure + 0.22 * coarse;
     vec3 plants = mix(vec3(0.092, 0.145, 0.034), vec3(0.175, 0.155, 0.072), ramp(0.15, 0.85, dry));
-    float wood = ramp(0.0, 0.13, min(0.66 - dry, 0.05 + 2.5 * steep - 0.55 * exposure - 0.4 * coarse) + 0.22 * fine);
+    float sheltered = min(0.58 - dry, 2.5 * steep - 0.55 * exposure - 0.4 * coarse) + 0.22 * fine;
+    float wood = saturate(0.45 + sheltered / (0.13 + 0.6 * ground.blur));
     plants = mix(plants, vec3(0.028, 0.064, 0.024), 0.85 * wood);
     vec4 result = vec4(plants * (1.0 + (0.45 + 0.9 * wood) * fine), 0.2 + 0.5 * wood);
 
@@ -91,7 +106,7 @@ vec4 cover(Ground ground, float beach) {
     result = mix(result, vec4(rock * (1.0 + 0.8 * fine + 0.2 * exposure), 1.0), ramp(0.26, 0.32, bare));
 
     // Snow lies lower in gullies and on northern slopes, and slides off cliffs.
-    float cold = altitude - snow_line - 0.2 * exposure - 0.35 * steep - 0.12 * ground.normal.z - 0.25 * coarse - 0.1 * fine;
+    float cold = altitude - snow_line - 0.14 * exposure - 0.3 * steep - 0.12 * ground.normal.z - 0.25 * coarse - 0.1 * fine;
     result = mix(result, vec4(0.50, 0.52, 0.56, 0.2), ramp(-0.14, -0.11, min(cold, 0.3 - steep - 0.2 * exposure)));
     return result;
 #endif
@@ -114,8 +129,8 @@ vec3 lit(Ground ground, float beach) {
 // Far away a coarse block's triangles would cut the shore straight, so it follows the finer `coast` as far as the
 // triangles may be in error.
 float water_depth(float distance) {
-    vec2 texel = textureLod(coast, in_shading, 0.0).xy;
-    float squeezed = texel.x * (255.0 / 128.0) - 1.0, slack = 1.5 * distance * pixel_angle;
+    vec2 texel = textureLod(coast, in_shading(), 0.0).xy;
+    float squeezed = texel.x * (255.0 / 128.0) - 1.0, slack = max(1.5 * distance * pixel_angle - 0.15, 0.0);
     float drawn = position.y - water_height;
     float height = clamp(8.0 * squeezed / (1.001 - abs(squeezed)), drawn - slack, drawn + slack);
     return 40.0 * texel.y * texel.y - height;
@@ -143,7 +158,7 @@ void main() {
     vec2 slope = ripple(ray, to_surface);
     Ground ground = ground_at(ray, distance, slope * min(sunk, 2.0));
     light = lit(ground, beach_at(depth, distance)) * (1.0 - 0.3 * ramp(-0.35, 0.0, depth));
-    vec3 water = surface_from_above(through_water(light, light_path(ray, sunk)), ray, slope, ground.sunny);
+    vec3 water = surface_from_above(through_water(light, light_path(ray, sunk * (1.0 + 0.3 * ground.noise.y))), ray, slope, ground.sunny);
     light = marked(mix(light, water, saturate(depth * 4.0)), ground);
     light = through_air(light, ray, depth > 0.0 ? to_surface : distance);
 #elif SUBMERGED

@@ -3,7 +3,7 @@
 #![cfg(feature = "render")]
 
 mod embedding;
-mod look;
 mod frames;
+mod look;
 #[path = "../support/mod.rs"]
 mod support;

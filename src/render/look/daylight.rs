@@ -30,7 +30,7 @@ pub(super) fn light(sun: Sun) -> impl Uniforms {
     uniform! {
         to_sun: [to_sun.x, to_sun.y, to_sun.z],
         sunlight: sunlight,
-        skylight: by_day(vec3(0.20, 0.21, 0.33), vec3(0.25, 0.34, 0.52)),
+        skylight: by_day(vec3(0.21, 0.25, 0.35), vec3(0.25, 0.34, 0.52)),
         zenith: by_day(vec3(0.035, 0.075, 0.21), vec3(0.065, 0.20, 0.58)),
         horizon: by_day(vec3(0.36, 0.29, 0.34), vec3(0.50, 0.63, 0.80)),
         glow: by_day(vec3(0.85, 0.30, -0.08), vec3(0.40, 0.29, 0.12)),

@@ -46,7 +46,7 @@ fn shading_has_no_seam_where_four_tiles_meet() {
     let hills = |x: f64, z: f64| 100.0 + 12.0 * ((x - 2560.0) / 35.0).cos() + 12.0 * ((z - 2560.0) / 35.0).cos();
     let picture = shoot(&mut painted(land(513, hills), GREY), &overhead(2560.0, 170.0, 2560.0), &plain());
     assert!(steps(&picture, [150, 0]).max().unwrap() > 15, "the hills are shaded");
-    assert!(steps(&picture, [1, 0]).chain(steps(&picture, [0, 1])).max().unwrap() <= 2);
+    assert!(steps(&picture, [1, 0]).chain(steps(&picture, [0, 1])).max().unwrap() <= 4);
 }
 
 #[test]

@@ -60,9 +60,9 @@ fn a_sea_stored_as_exactly_zero_is_water_in_every_pixel_from_any_height() {
 
 #[test]
 fn water_that_is_out_of_view_changes_nothing() {
-    let (view, mut scene) = (overhead(900.0, 330.0, 800.0), scene(peak()));
+    let mut scene = scene(land(513, |x, z| 0.1 * x - 50.0 + 20.0 * (z / 90.0).sin() * (x / 70.0).sin()));
+    let view = camera([2700.0, 500.0, 2500.0], [3000.0, 200.0, 2500.0]);
     let [dry, wet] = [Settings::default(), flooded(Settings::default())].map(|settings| {
-        let view = view.with_field_of_view(20.0).unwrap();
         let (picture, stats) = (shoot(&mut scene, &view, &settings), scene.draw(&view, &settings).unwrap());
         (picture, stats.triangles, stats.draw_calls)
     });

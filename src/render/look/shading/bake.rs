@@ -30,7 +30,8 @@ pub(super) fn bake(terrain: &Terrain, id: TileId, conditions: &Conditions) -> Ba
     let hollows = hollows(&heights, id.level);
     let to_exposure = 14.0 * (to_slope[0] + to_slope[1]);
     let (grain, origin) = (&*noise::GRAIN, id.node().origin.map(|sample| sample as usize));
-    let patchiness = if id.level < 5 { 1.0 / 128.0 } else { 0.0 };
+    // From further away the patches would be seen to repeat.
+    let patchiness = f32::from(4u8.saturating_sub(id.level).min(3)) / (3.0 * 128.0);
 
     let (width, mut shading) = (tile.size[0], Vec::with_capacity(tile.values.len()));
     for (z, sunlight) in sunlight.chunks_exact(width).enumerate() {
@@ -51,7 +52,7 @@ pub(super) fn bake(terrain: &Terrain, id: TileId, conditions: &Conditions) -> Ba
     for (texel, _) in shading.iter_mut().zip(&tile.no_data).filter(|(_, no_data)| **no_data) {
         texel[3] = 0;
     }
-    let coast = conditions.water.map(|level| coast(tile, &heights, level, conditions.metres_per_raw));
+    let coast = conditions.water.map(|level| coast(tile, &heights, level, conditions));
     Baked { size: tile.size, shading, coast: coast.unwrap_or_default() }
 }
 
@@ -88,8 +89,9 @@ fn blur(values: &mut [f32], width: usize) {
 }
 
 /// A sea that is stored flat has no depth to show, so it is given a shelf that falls away from the shore.
-fn coast(tile: &Heights, heights: &[f32], water: f32, metres_per_raw: f32) -> Vec<[u8; 2]> {
-    let is_flat_sea = |height: f32| (height - water).abs() * metres_per_raw < 0.01;
+fn coast(tile: &Heights, heights: &[f32], water: f32, conditions: &Conditions) -> Vec<[u8; 2]> {
+    let (metres_per_raw, sea) = (conditions.metres_per_raw, conditions.sea.map_or(water, |sea| sea.min(water)));
+    let is_flat_sea = |height: f32| lesser((height - water).abs(), (height - sea).abs()) * metres_per_raw < 0.01;
     let mut offshore: Vec<f32> = heights.iter().map(|&height| f32::from(is_flat_sea(height))).collect();
     if offshore.contains(&1.0) {
         widths(tile.id.level).take(2).for_each(|width| blur(&mut offshore, width));

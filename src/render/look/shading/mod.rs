@@ -34,8 +34,9 @@ const BYTES_A_TILE: usize = 6 * TILE_SIDE * TILE_SIDE;
 pub(super) struct Conditions {
     /// None without shadows.
     sunward: Option<Sunward>,
-    /// As a raw height.
+    /// As raw heights.
     water: Option<f32>,
+    sea: Option<f32>,
     metres_per_raw: f32,
 }
 
@@ -45,6 +46,7 @@ impl Conditions {
         Self {
             sunward: settings.effects.shadows.then(|| Sunward::new(settings.sun, scale)),
             water: settings.water_level.map(|level| (level / scale.height) as f32),
+            sea: terrain.survey().sea_level,
             metres_per_raw: (scale.height / climate.metre) as f32,
         }
     }
@@ -53,7 +55,9 @@ impl Conditions {
     fn stamp(&self, terrain: &Terrain, tile: TileId) -> u64 {
         let mut hasher = std::hash::DefaultHasher::new();
         self.sunward.map(|sun| [sun.step[0], sun.step[1], sun.rise].map(f32::to_bits)).hash(&mut hasher);
-        self.water.map(|level| [level, self.metres_per_raw].map(f32::to_bits)).hash(&mut hasher);
+        self.water
+            .map(|level| [level, self.sea.unwrap_or(level), self.metres_per_raw].map(f32::to_bits))
+            .hash(&mut hasher);
         terrain.scale().height.to_bits().hash(&mut hasher);
         for source in surroundings::sources(terrain, tile, self) {
             terrain.ground.get(&source).map(|tile| tile.stamp).hash(&mut hasher);

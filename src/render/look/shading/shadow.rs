@@ -47,20 +47,38 @@ pub(super) fn sunlight(tile: &Heights, around: &[Neighbourhood], sunward: Sunwar
         }
     }
 
-    let along = usize::from(sunward.step[1].abs() > sunward.step[0].abs());
-    let (strides, across) = ([1, size[0]], 1 - along);
-    let [to_line, to_side] = [along, across].map(|axis| strides[axis] as isize * sunward.step[axis].signum() as isize);
-    let aside = sunward.step[across].abs();
-    for count in 1..size[along] - 1 {
-        let line = if to_line > 0 { size[along] - 1 - count } else { count };
-        for at in (1..size[across] - 1).map(|place| line * strides[along] + place * strides[across]) {
-            let [ahead, beside] = [to_line, to_line + to_side].map(|offset| at.wrapping_add_signed(offset));
-            let between = |values: &[f32]| values[ahead] + (values[beside] - values[ahead]) * aside;
-            shadow[at] = greater(between(&shadow), between(&tile.values)) - rise;
-        }
-    }
+    sweep(tile, sunward.step, rise, &mut shadow);
     let lit = |(shadow, height): (f32, &f32)| (0.75 + (height - shadow) / (2.0 * softness)).clamp(0.0, 1.0);
     shadow.into_iter().zip(&tile.values).map(lit).collect()
+}
+
+/// Fills the inside of `shadow` from its border. Each ray keeps its own course between the samples, as handing heights
+/// from sample to sample would blur them, and so shorten the shadows of sharp peaks.
+fn sweep(tile: &Heights, step: [f32; 2], rise: f32, shadow: &mut [f32]) {
+    let along = usize::from(step[1].abs() > step[0].abs());
+    let (lines, places, aside) = (tile.size[along], tile.size[1 - along], step[1 - along].abs());
+    // Lines and the places on them are counted from the corner nearest the sun.
+    let [line_starts, offsets] = [along, 1 - along].map(|axis| {
+        let (count, stride) = (tile.size[axis], [1, tile.size[0]][axis]);
+        (0..count).map(|at| stride * if step[axis] > 0.0 { count - 1 - at } else { at }).collect::<Vec<_>>()
+    });
+    let (mut rays, mut ground) = (vec![0.0; lines + places], vec![0.0; places + 1]);
+    rays[lines..].iter_mut().zip(&offsets).for_each(|(ray, offset)| *ray = shadow[line_starts[0] + offset]);
+    for (line, &start) in line_starts[..lines - 1].iter().enumerate() {
+        // Ray `n` of these is `part` beyond place `n - 1`. The first is about to enter the tile.
+        let (whole, part) = ((line as f32 * aside) as usize, (line as f32 * aside).fract());
+        let rays = &mut rays[lines - whole - 1..][..places + 1];
+        rays[0] = shadow[start + offsets[0]];
+        for (offset, pair) in offsets[1..places - 1].iter().zip(rays[1..].windows(2)) {
+            shadow[start + offset] = pair[1] + (pair[0] - pair[1]) * part;
+        }
+        ground[1..].iter_mut().zip(&offsets).for_each(|(height, offset)| *height = tile.values[start + offset]);
+        ground[0] = ground[1];
+        for (ray, pair) in rays.iter_mut().zip(ground.windows(2)) {
+            *ray = greater(*ray, pair[0] + (pair[1] - pair[0]) * part) - rise;
+        }
+        rays[places] = greater(rays[places], ground[places]) - rise;
+    }
 }
 
 /// The height at `start` from which the sun is just seen. Lengths are in the samples of the first level.
