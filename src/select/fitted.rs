@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lookup::Lookup;
-use super::tree::{Cell, ROOT, Tree};
+use super::tree::{Cell, Tree};
 use super::view::View;
 use super::{Block, Set};
 use crate::fit::{self, Rung};
@@ -58,11 +58,27 @@ impl Seam {
     }
 }
 
-pub(super) fn find_seams(tree: &mut Tree, seams: &mut Vec<Seam>) {
-    tree.for_sibling_pairs(ROOT, &mut |tree, pair, axis| meet(tree, pair, axis, tree.cells[pair[1]].node, seams));
+/// Finds the seams inside a cell.
+pub(super) fn find_seams(tree: &mut Tree, index: usize, seams: &mut Vec<Seam>) {
+    let first = tree.cells[index].child(0);
+    if tree.cells[index].is_leaf() {
+        return;
+    }
+    (first..first + 4).for_each(|child| find_seams(tree, child, seams));
+    for (before, after, axis) in [(0, 1, 1), (2, 3, 1), (0, 2, 0), (1, 3, 0)] {
+        meet(tree, [first + before, first + after], axis, tree.cells[first + after].node, seams);
+    }
 }
 
-/// `edge` begins where the edge between `pair` does, and is as large as the smaller of them.
+/// The two cells on one half of the edge between `pair`. A leaf stands for its own halves.
+fn halves(tree: &Tree, pair: [usize; 2], axis: usize, half: usize) -> [usize; 2] {
+    let side =
+        |index: usize, quadrant| if tree.cells[index].is_leaf() { index } else { tree.cells[index].child(quadrant) };
+    [side(pair[0], half << axis | 1 << (1 - axis)), side(pair[1], half << axis)]
+}
+
+/// `pair` is the western or northern cell, then the other. Their edge runs along `axis` from the origin of `edge`,
+/// which is as large as the smaller of them.
 fn meet(tree: &mut Tree, pair: [usize; 2], axis: usize, edge: Node, seams: &mut Vec<Seam>) {
     let cells = pair.map(|index| &tree.cells[index]);
     if !(cells[0].sight.visible && cells[1].sight.visible) {
@@ -82,6 +98,6 @@ fn meet(tree: &mut Tree, pair: [usize; 2], axis: usize, edge: Node, seams: &mut 
         seams.push(Seam { block: Block { tile: owner, ..block(edge, indices) }, between: pair });
     }
     if steps.contains(&None) {
-        (0..2).for_each(|half| meet(tree, tree.halves(pair, axis, half), axis, edge.child(half << axis), seams));
+        (0..2).for_each(|half| meet(tree, halves(tree, pair, axis, half), axis, edge.child(half << axis), seams));
     }
 }

@@ -5,10 +5,12 @@
 
 use std::ops::Range;
 
+use wide::f32x4;
+
 use super::view::Bounds;
 use crate::terrain::patches::{greater, lesser};
 
-const BINS: usize = 1024;
+const BINS: usize = 512;
 /// Directions are measured along a diamond, which is 4 around.
 const BINS_PER_UNIT: f32 = BINS as f32 / 4.0;
 /// In bins. It covers rounding, and the rasteriser's snapping of vertices.
@@ -30,59 +32,53 @@ impl Horizon {
         self
     }
 
-    /// Whether the ground raised so far hides all of a box. That ground must be nearer along every direction they share.
+    /// Whether the ground so far hides all of a box. That ground must be nearer along every direction that they share.
+    /// If not, and `is_ground`, the box's bottom raises the horizon.
     #[inline]
-    pub fn hides(&self, bounds: &Bounds) -> bool {
-        let Some([from, to]) = directions(bounds) else { return false };
-        let (top, near) = (bounds.max[1], bounds.gap(0) + bounds.gap(2));
-        let slope = top / if top > 0.0 { near } else { near + side(bounds, 0) + side(bounds, 2) };
-        let bins = wrapped((from - MARGIN) as usize, (to + MARGIN) as usize + 1);
-        bins.into_iter().all(|bins| self.slopes[bins].iter().all(|&horizon| horizon > slope))
-    }
-
-    /// Takes in ground that is nowhere below the bottom of its box.
-    #[inline]
-    pub fn raise(&mut self, bounds: &Bounds) {
-        let Some([from, to]) = directions(bounds) else { return };
-        // Every ray over the box crosses the line between its two outermost corners, within these distances.
-        let (floor, near) = (bounds.min[1], bounds.gap(0) + bounds.gap(2));
-        let is_diagonal = bounds.gap(0) > 0.0 && bounds.gap(2) > 0.0;
-        let distance = match (floor > 0.0, is_diagonal) {
-            (true, _) => near + greater(side(bounds, 0), side(bounds, 2)),
-            (false, true) => near + lesser(side(bounds, 0), side(bounds, 2)),
-            (false, false) => near,
-        };
-        let slope = floor / distance;
-        let slope = slope - 1e-4 * slope.abs();
-        for bins in wrapped(from as usize + 1, to as usize) {
-            self.slopes[bins].iter_mut().for_each(|horizon| *horizon = greater(*horizon, slope));
+    pub fn hides(&mut self, bounds: &Bounds, is_ground: bool) -> bool {
+        let (gaps, sides) =
+            ([bounds.gap(0), bounds.gap(2)], [bounds.max[0] - bounds.min[0], bounds.max[2] - bounds.min[2]]);
+        let (near, floor, top) = (gaps[0] + gaps[1], bounds.min[1], bounds.max[1]);
+        if near <= 1e-3 {
+            return false;
         }
+        let [from, to] = directions(bounds);
+        let slope = top / if top > 0.0 { near } else { near + sides[0] + sides[1] };
+        let [before_turn, after_turn] = wrapped((from - MARGIN) as i32, (to + MARGIN) as i32 + 1);
+        if self.slopes[before_turn].iter().chain(&self.slopes[after_turn]).all(|&horizon| horizon > slope) {
+            return true;
+        }
+        if is_ground {
+            // Every ray over the box crosses the line between its two outermost corners, within these distances.
+            let distance = match (floor > 0.0, gaps[0] > 0.0 && gaps[1] > 0.0) {
+                (true, _) => near + greater(sides[0], sides[1]),
+                (false, true) => near + lesser(sides[0], sides[1]),
+                (false, false) => near,
+            };
+            let slope = (floor - 1e-4 * floor.abs()) / distance;
+            for bins in wrapped(from as i32 + 1, to as i32) {
+                self.slopes[bins].iter_mut().for_each(|horizon| *horizon = greater(*horizon, slope));
+            }
+        }
+        false
     }
 }
 
-fn side(bounds: &Bounds, axis: usize) -> f32 {
-    bounds.max[axis] - bounds.min[axis]
-}
-
-/// The directions that a box spans, in bins plus one whole turn, so that they are positive. None if the eye is over it.
+/// The directions that a box spans, in bins plus one whole turn, so that they are positive. The eye is not over it.
 #[inline]
-fn directions(bounds: &Bounds) -> Option<[f32; 2]> {
-    if bounds.gap(0) + bounds.gap(2) <= 1e-3 {
-        return None;
-    }
+fn directions(Bounds { min, max }: &Bounds) -> [f32; 2] {
+    let (x, z) =
+        (f32x4::from_array([min[0], max[0], min[0], max[0]]), f32x4::from_array([min[2], min[2], max[2], max[2]]));
+    let south = z / (x.abs() + z.abs());
     // The measure jumps at north. For a box in the north it is made to jump at south.
-    let west = if bounds.max[2] < 0.0 { -2.0 } else { 2.0 };
-    let corners: [f32; 4] = std::array::from_fn(|corner| {
-        let (x, z) = ([bounds.min[0], bounds.max[0]][corner % 2], [bounds.min[2], bounds.max[2]][corner / 2]);
-        let south = z / (x.abs() + z.abs());
-        (if x >= 0.0 { south } else { west - south } + 4.0) * BINS_PER_UNIT
-    });
-    Some([corners.into_iter().fold(f32::INFINITY, lesser), corners.into_iter().fold(0.0, greater)])
+    let in_west = f32x4::splat(if max[2] < 0.0 { -2.0 } else { 2.0 }) - south;
+    let [a, b, c, d] = ((x.simd_lt(f32x4::ZERO).select(in_west, south) + 4.0) * BINS_PER_UNIT).to_array();
+    [lesser(lesser(a, b), lesser(c, d)), greater(greater(a, b), greater(c, d))]
 }
 
 /// Bins from `start` up to `end`, which may pass a whole turn, as two ranges that do not.
 #[inline]
-fn wrapped(start: usize, end: usize) -> [Range<usize>; 2] {
-    let (first, count) = (start % BINS, end.saturating_sub(start).min(BINS));
+fn wrapped(start: i32, end: i32) -> [Range<usize>; 2] {
+    let (first, count) = (start as usize % BINS, ((end - start).max(0) as usize).min(BINS));
     [first..BINS.min(first + count), 0..(first + count).saturating_sub(BINS)]
 }

@@ -12,7 +12,7 @@ mod view;
 pub use self::draw_list::{Block, DrawList, Needs, Set};
 use self::horizon::Horizon;
 use self::lookup::Lookup;
-use self::tree::{Cell, Tree};
+use self::tree::{Cell, ROOT, Tree};
 use self::view::View;
 use crate::camera::Camera;
 use crate::sets::SetConfig;
@@ -81,7 +81,7 @@ impl Selector {
         let mut tree = Tree::grow(&mut self.cells, lookup, View::new(terrain, camera, options), options.family);
         match options.family {
             Family::Shared(config) => shared::stitch(&mut tree, config),
-            Family::Fitted => fitted::find_seams(&mut tree, &mut self.seams),
+            Family::Fitted => fitted::find_seams(&mut tree, ROOT, &mut self.seams),
         }
         let horizon = (options.occlusion && order::eye_is_above_ground(&tree, terrain)).then(|| self.horizon.cleared());
         order::list_blocks(&mut tree, horizon, blocks);

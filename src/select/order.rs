@@ -17,14 +17,13 @@ struct Lister<'a> {
 impl Lister<'_> {
     fn visit(&mut self, tree: &mut Tree, index: usize) {
         let cell = &tree.cells[index];
-        if !cell.sight.visible || self.horizon.as_ref().is_some_and(|horizon| horizon.hides(&cell.bounds)) {
+        if !cell.sight.visible
+            || self.horizon.as_mut().is_some_and(|horizon| horizon.hides(&cell.bounds, cell.is_leaf()))
+        {
             return;
         }
         let listed = self.blocks.len();
         if cell.is_leaf() {
-            if let Some(horizon) = &mut self.horizon {
-                horizon.raise(&cell.bounds);
-            }
             let block = match tree.family {
                 Family::Shared(config) => shared::block(cell, config, tree.grid_bits),
                 Family::Fitted => fitted::block(cell.node, cell.rung.first..cell.rung.first + cell.rung.count),

@@ -4,7 +4,7 @@
 //! neighbours is always the one that stitches. Four alike siblings then join into one block of the next finer level.
 
 use super::lookup::Lookup;
-use super::tree::{Cell, ROOT, Tree};
+use super::tree::{Cell, OFF_MAP, ROOT, Tree};
 use super::{Block, Set};
 use crate::sets::{SetConfig, Variant};
 use crate::terrain::address::{Node, PATCH_BITS, TileId};
@@ -14,18 +14,16 @@ pub(super) fn grid_bits(config: SetConfig) -> u8 {
     ((config.block_size().ilog2() + 1 - config.levels()) as u8).max(PATCH_BITS)
 }
 
+/// The cell comes with the error of its own patch. A finer grid has that of the patches which make it up.
 #[inline(always)]
 pub(super) fn choose(cell: &mut Cell, lookup: &mut Lookup, grid_bits: u8) -> Option<()> {
-    let (node, level) = (cell.node, cell.node.bits - grid_bits);
-    let tile = lookup.ground(TileId::containing(node.origin, level))?;
-    cell.rung.error = if grid_bits == PATCH_BITS {
-        tile.patch_at(node.origin).error
-    } else {
-        let cells = lookup.layout().clip(node);
+    if grid_bits > PATCH_BITS {
+        let (node, level) = (cell.node, cell.node.bits - grid_bits);
+        let (tile, cells) = (lookup.ground(TileId::containing(node.origin, level))?, lookup.layout().clip(node));
         let along =
             |axis: usize| (node.origin[axis]..node.origin[axis] + cells[axis]).step_by(1 << (level + PATCH_BITS));
-        along(1).flat_map(|z| along(0).map(move |x| tile.patch_at([x, z]).error)).fold(0.0, f32::max)
-    };
+        cell.rung.error = along(1).flat_map(|z| along(0).map(move |x| tile.patch_at([x, z]).error)).fold(0.0, f32::max);
+    }
     cell.wants_split = cell.rung.error > cell.sight.tolerance;
     Some(())
 }
@@ -35,7 +33,7 @@ pub(super) fn stitch(tree: &mut Tree, config: SetConfig) {
     // The smaller leaf's corners must be vertices of the larger.
     let mut stitcher = Stitcher { max_delta: (config.max_delta() as u8).min(tree.grid_bits), changed: true };
     while std::mem::take(&mut stitcher.changed) {
-        tree.for_sibling_pairs(ROOT, &mut |tree, pair, axis| stitcher.meet(tree, pair, axis));
+        stitcher.visit(tree, ROOT, [OFF_MAP; 4]);
     }
 }
 
@@ -46,49 +44,61 @@ struct Stitcher {
 }
 
 impl Stitcher {
-    fn meet(&mut self, tree: &mut Tree, mut pair: [usize; 2], axis: usize) {
-        // The larger one may have been split since the walk came by it.
-        let small = usize::from(tree.cells[pair[1]].node.bits < tree.cells[pair[0]].node.bits);
-        let small_node = tree.cells[pair[small]].node;
-        while let large = &tree.cells[pair[1 - small]]
-            && !large.is_leaf()
-            && large.node.bits > small_node.bits
-        {
-            let half = (small_node.origin[axis] >> (large.node.bits - 1) & 1) as usize;
-            pair[1 - small] = tree.halves(pair, axis, half)[1 - small];
-        }
-        let (small_cell, large) = (&tree.cells[pair[small]], &tree.cells[pair[1 - small]]);
-        let delta = large.node.bits - small_node.bits;
-        if !(small_cell.sight.visible || delta == 0 && large.sight.visible) {
+    /// Finds the deltas of a cell's children. Its `neighbours`, north, east, south and west, are at least as large.
+    fn visit(&mut self, tree: &mut Tree, index: usize, neighbours: [usize; 4]) {
+        let first = tree.cells[index].child(0);
+        if tree.cells[index].is_leaf() {
             return;
         }
-        // The side of each that faces the other.
-        let sides = if axis == 0 { [2, 0] } else { [1, 3] };
-        if !large.on_map || !small_cell.on_map {
-            return;
+        for quadrant in 0..4 {
+            let Cell { node, sight, .. } = tree.cells[first + quadrant];
+            if !sight.visible {
+                continue;
+            }
+            let (east, south) = (quadrant & 1, quadrant >> 1);
+            let mut beside =
+                [first + (quadrant ^ 2), first + (quadrant ^ 1), first + (quadrant ^ 2), first + (quadrant ^ 1)];
+            let mut deltas = [0; 4];
+            for (side, axis, is_after) in [(2 * south, 1, south == 1), (3 - 2 * east, 0, east == 1)] {
+                let mut sample = node.origin;
+                sample[axis] = if is_after { sample[axis] + node.cells() } else { sample[axis].wrapping_sub(1) };
+                (beside[side], deltas[side]) = self.descend(tree, neighbours[side], sample, node.bits);
+                if deltas[side] > self.max_delta {
+                    // The neighbour's finer tiles are not loaded, so this side stays coarse instead.
+                    (tree.cells[index].children, tree.cells[index].pinned, self.changed) = (0, true, true);
+                    return;
+                }
+            }
+            tree.cells[first + quadrant].deltas = deltas;
+            if !tree.cells[first + quadrant].is_leaf() {
+                self.visit(tree, first + quadrant, beside);
+            }
         }
-        if !(small_cell.is_leaf() && large.is_leaf()) {
-            // A leaf beside smaller ones does not stitch.
-            (0..2).for_each(|side| tree.cells[pair[side]].deltas[sides[side]] = 0);
-            return (0..2).for_each(|half| self.meet(tree, tree.halves(pair, axis, half), axis));
+    }
+
+    /// Goes down from a cell towards the one of 2^`bits` cells that holds `sample`. Returns how far it got, and the delta.
+    #[inline(always)]
+    fn descend(&mut self, tree: &mut Tree, mut index: usize, sample: [u32; 2], bits: u8) -> (usize, u8) {
+        loop {
+            let cell = &tree.cells[index];
+            if !cell.on_map || cell.node.bits == bits {
+                return (index, 0);
+            }
+            let (delta, half) = (cell.node.bits - bits, cell.node.bits - 1);
+            if cell.is_leaf() {
+                // A neighbour out of view is refined only now, and only along this edge.
+                let was_skipped = !cell.sight.visible && cell.wants_split;
+                if !((was_skipped || delta > self.max_delta) && tree.split(index)) {
+                    return (index, delta);
+                }
+                self.changed |= !was_skipped;
+            }
+            index = tree.cells[index].child(((sample[0] >> half & 1) | (sample[1] >> half & 1) << 1) as usize);
         }
-        // A neighbour out of view is refined only now, and only along this edge.
-        let out_of_view = !large.sight.visible && large.wants_split;
-        if delta > 0 && (out_of_view || delta > self.max_delta) && tree.split(pair[1 - small]) {
-            self.changed |= !out_of_view;
-            return self.meet(tree, pair, axis);
-        }
-        if delta > self.max_delta {
-            let parent = tree.cells[pair[small]].parent as usize;
-            (tree.cells[parent].children, tree.cells[parent].pinned) = (0, true);
-            self.changed = true;
-            return;
-        }
-        tree.cells[pair[small]].deltas[sides[small]] = delta;
-        tree.cells[pair[1 - small]].deltas[sides[1 - small]] = 0;
     }
 }
 
+#[inline]
 pub(super) fn block(cell: &Cell, config: SetConfig, grid_bits: u8) -> Block {
     let level = config.block_size().ilog2() as u8 - grid_bits;
     let tile = TileId::containing(cell.node.origin, cell.node.bits - grid_bits);
@@ -97,6 +107,7 @@ pub(super) fn block(cell: &Cell, config: SetConfig, grid_bits: u8) -> Block {
 }
 
 /// Replaces the last four blocks with one, if they are the children of `node` and one set has the same triangles.
+#[inline]
 pub(super) fn join(blocks: &mut Vec<Block>, node: Node) {
     let Some(four) = blocks.last_chunk::<4>() else { return };
     let mut deltas: [Option<u8>; 4] = [None; 4];

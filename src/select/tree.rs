@@ -7,12 +7,13 @@ use crate::fit::Rung;
 use crate::terrain::address::{Layout, Node, PATCH_BITS, TILE_BITS, TileId};
 
 pub(super) const ROOT: usize = 0;
+/// A cell that is not on the map: the root is grown as the first of four.
+pub(super) const OFF_MAP: usize = 1;
 
 /// A node of the cut, or one above it.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Cell {
     pub node: Node,
-    pub parent: u32,
     /// The first of four in a row, or 0 in a leaf.
     pub children: u32,
     pub on_map: bool,
@@ -38,22 +39,6 @@ impl Cell {
     pub fn child(&self, quadrant: usize) -> usize {
         self.children as usize + quadrant
     }
-
-    fn off_map(node: Node, parent: usize) -> Self {
-        Self {
-            node,
-            parent: parent as u32,
-            children: 0,
-            on_map: false,
-            bounds: Bounds::default(),
-            sight: Sight::default(),
-            wants_split: false,
-            pinned: false,
-            drawn: false,
-            rung: Rung::default(),
-            deltas: [0; 4],
-        }
-    }
 }
 
 pub(super) struct Tree<'a> {
@@ -74,10 +59,9 @@ impl<'a> Tree<'a> {
         };
         let layout = lookup.layout();
         let mut tree = Self { cells, lookup, view, family, layout, grid_bits };
-        let root = Node { bits: layout.root().bits.max(grid_bits), origin: [0, 0] };
-        let root = tree.assess(root, ROOT).expect("the root's tiles are always in memory");
         tree.cells.clear();
-        tree.cells.push(root);
+        let above_root = Node { bits: layout.root().bits.max(grid_bits) + 1, origin: [0, 0] };
+        tree.add_children(above_root, true).expect("the root's tiles are always in memory");
         tree.refine(ROOT);
         tree
     }
@@ -90,72 +74,64 @@ impl<'a> Tree<'a> {
 
     /// Gives a leaf its children, and refines those. False if it is pinned or their tiles are not in memory.
     pub fn split(&mut self, index: usize) -> bool {
-        let (node, first) = (self.cells[index].node, self.cells.len());
-        if self.cells[index].pinned {
+        let (Cell { node, pinned, sight, .. }, first) = (self.cells[index], self.cells.len());
+        if pinned || self.add_children(node, sight.clipped).is_none() {
+            self.cells.truncate(first);
             return false;
-        }
-        for quadrant in 0..4 {
-            let Some(child) = self.assess(node.child(quadrant), index) else {
-                self.cells.truncate(first);
-                return false;
-            };
-            self.cells.push(child);
         }
         self.cells[index].children = first as u32;
         (first..first + 4).for_each(|child| self.refine(child));
         true
     }
 
-    /// None if a tile that the node needs is not in memory.
-    #[inline(always)]
-    fn assess(&mut self, node: Node, parent: usize) -> Option<Cell> {
-        let mut cell = Cell::off_map(node, parent);
-        if !self.layout.covers(node) {
-            return Some(cell);
+    /// None if a tile that they need is not in memory.
+    fn add_children(&mut self, parent: Node, clipped: bool) -> Option<()> {
+        let level = (parent.bits - 1 - PATCH_BITS).min(self.layout.top_level());
+        let tile = self.lookup.ground(TileId::containing(parent.origin, level))?;
+        let (first, row) = (tile.heights.patch_index(parent.origin), tile.heights.patch_counts()[0]);
+        let reaches = self.layout.clip(parent).map(|cells| cells > parent.cells() / 2);
+        let on_map = [true, reaches[0], reaches[1], reaches[0] && reaches[1]];
+        let patch = |quadrant: usize| {
+            &tile.patches[first + usize::from(on_map[quadrant]) * (quadrant % 2 + quadrant / 2 * row)]
+        };
+        let [a, b, c, d] = [patch(0), patch(1), patch(2), patch(3)];
+        let seen = self.view.look_at_children(
+            parent,
+            [[a.low, b.low, c.low, d.low], [a.high, b.high, c.high, d.high]],
+            clipped,
+        );
+        for (quadrant, on_map) in on_map.into_iter().enumerate() {
+            let (node, (bounds, sight)) = (parent.child(quadrant), seen(quadrant));
+            self.cells.push(Cell {
+                node,
+                children: 0,
+                on_map,
+                bounds,
+                sight: Sight { visible: sight.visible & on_map, ..sight },
+                wants_split: false,
+                pinned: false,
+                drawn: false,
+                rung: Rung { error: patch(quadrant).error, ..Rung::default() },
+                deltas: [0; 4],
+            });
+            let Some(cell) = self.cells.last_mut().filter(|_| on_map) else { continue };
+            match self.family {
+                Family::Shared(_) => shared::choose(cell, &mut self.lookup, self.grid_bits)?,
+                Family::Fitted => fitted::choose(cell, &mut self.lookup, &self.view)?,
+            }
+            let spans_detail_tiles = self.view.detail_level(&sight).is_some_and(|level| node.bits > level + TILE_BITS);
+            cell.wants_split = (cell.wants_split | spans_detail_tiles) & (node.bits > self.grid_bits);
         }
-        let level = (node.bits - PATCH_BITS).min(self.layout.top_level());
-        let patch = self.lookup.ground(TileId::containing(node.origin, level))?.patch_at(node.origin);
-        cell.on_map = true;
-        cell.bounds = self.view.bounds(node, patch.low, patch.high);
-        cell.sight = self.view.sight(&cell.bounds);
-        match self.family {
-            Family::Shared(_) => shared::choose(&mut cell, &mut self.lookup, self.grid_bits)?,
-            Family::Fitted => fitted::choose(&mut cell, &mut self.lookup, &self.view)?,
-        }
-        let spans_detail_tiles = self.view.detail_level(&cell.sight).is_some_and(|level| node.bits > level + TILE_BITS);
-        cell.wants_split = (cell.wants_split || spans_detail_tiles) && node.bits > self.grid_bits;
-        Some(cell)
+        Some(())
     }
 
     /// The tile to shade a leaf from: the one it asks for, or else the finest that is in memory.
+    #[inline]
     pub fn detail(&mut self, index: usize, otherwise: TileId) -> TileId {
         let Cell { node, sight, .. } = &self.cells[index];
         let Some(wanted) = self.view.detail_level(sight) else { return otherwise };
         let levels = wanted.max(node.bits.saturating_sub(TILE_BITS))..=self.layout.top_level();
         let mut tiles = levels.map(|level| TileId::containing(node.origin, level));
         tiles.find(|&id| self.lookup.ground(id).is_some()).unwrap_or(otherwise)
-    }
-
-    /// Calls `meet` for each two siblings that share an edge, at every depth: with the western or northern one, the
-    /// other, and the axis along which their edge runs.
-    pub fn for_sibling_pairs(&mut self, index: usize, meet: &mut impl FnMut(&mut Self, [usize; 2], usize)) {
-        let first = self.cells[index].children as usize;
-        if first == 0 || !self.cells[index].sight.visible {
-            return;
-        }
-        (first..first + 4).for_each(|child| self.for_sibling_pairs(child, meet));
-        for (before, after, axis) in [(0, 1, 1), (2, 3, 1), (0, 2, 0), (1, 3, 0)] {
-            meet(self, [first + before, first + after], axis);
-        }
-    }
-
-    /// The two cells on one half of the edge between `pair`. A leaf stands for its own halves.
-    #[inline]
-    pub fn halves(&self, pair: [usize; 2], axis: usize, half: usize) -> [usize; 2] {
-        let quadrants = [half << axis | 1 << (1 - axis), half << axis];
-        [0, 1].map(|side| match &self.cells[pair[side]] {
-            cell if cell.is_leaf() => pair[side],
-            cell => cell.child(quadrants[side]),
-        })
     }
 }

@@ -1,12 +1,13 @@
 //! The camera as selection sees it: which boxes are in view, and how large a height error in each may be.
 
 use cgmath::{InnerSpace, Vector3};
+use wide::f32x4;
 
 use super::SelectOptions;
 use crate::camera::Camera;
 use crate::terrain::Terrain;
 use crate::terrain::address::{Layout, Node};
-use crate::terrain::patches::{greater, lesser};
+use crate::terrain::patches::greater;
 
 /// A box relative to the eye, in samples east, raw units up and samples south.
 #[derive(Debug, Clone, Copy, Default)]
@@ -42,8 +43,8 @@ pub(super) struct View {
     pub eye: [f64; 3],
     /// World units for each of those.
     units: [f32; 3],
-    /// The inward normals of the frustum's four sides, an axis a row.
-    sides: [[f32; 4]; 3],
+    /// The inward normals of the frustum's four sides.
+    sides: [[f32; 3]; 4],
     forward: [f32; 3],
     /// The least depth of a point in view that is one unit away.
     least_depth: f32,
@@ -72,7 +73,7 @@ impl View {
             layout: terrain.layout,
             eye: [0, 1, 2].map(|axis| camera.eye()[axis] / units[axis]),
             units: units.map(|unit| unit as f32),
-            sides: [0, 1, 2].map(|axis| sides.map(|normal| normal[axis])),
+            sides,
             forward: in_units(forward),
             least_depth: (1.0 + width * width + height * height).sqrt().recip() as f32,
             lean,
@@ -84,51 +85,74 @@ impl View {
         }
     }
 
-    #[inline]
-    pub fn bounds(&self, node: Node, low: f32, high: f32) -> Bounds {
-        let cells = self.layout.clip(node);
-        let relative = |value: f64, axis: usize| (value - self.eye[axis]) as f32;
-        let corner = |x: u32, y: f32, z: u32| [relative(x.into(), 0), relative(y.into(), 1), relative(z.into(), 2)];
-        let [x, z] = node.origin;
-        Bounds { min: corner(x, low, z), max: corner(x + cells[0], high, z + cells[1]) }
-    }
-
-    #[inline]
-    pub fn sight(&self, bounds: &Bounds) -> Sight {
-        let (mut most, mut least) = ([0.0; 4], [0.0; 4]);
-        for axis in 0..3 {
-            for side in 0..4 {
-                let (a, b) = (self.sides[axis][side] * bounds.min[axis], self.sides[axis][side] * bounds.max[axis]);
-                most[side] += greater(a, b);
-                least[side] += lesser(a, b);
+    /// The boxes of a node's four children, given their lowest and highest raw values, and how each lies in the view.
+    /// They are worked out side by side, one in each lane. `clipped` is false if the node is known to be wholly in view.
+    #[inline(always)]
+    pub fn look_at_children(
+        &self,
+        node: Node,
+        heights: [[f32; 4]; 2],
+        clipped: bool,
+    ) -> impl Fn(usize) -> (Bounds, Sight) + use<> {
+        let lines = |axis: usize| {
+            let line = |halves: u32| {
+                let sample = (node.origin[axis] + halves * node.cells() / 2).min(self.layout.cells[axis]);
+                (f64::from(sample) - self.eye[2 * axis]) as f32
+            };
+            [line(0), line(1), line(2)]
+        };
+        let ([x0, x1, x2], [z0, z1, z2]) = (lines(0), lines(1));
+        // Two subtractions keep the precision that the eye has in f64.
+        let eye = self.eye[1] as f32;
+        let above_eye = |raw: [f32; 4]| f32x4::from_array(raw) - eye - (self.eye[1] - f64::from(eye)) as f32;
+        let min = [f32x4::from_array([x0, x1, x0, x1]), above_eye(heights[0]), f32x4::from_array([z0, z0, z1, z1])];
+        let max = [f32x4::from_array([x1, x2, x1, x2]), above_eye(heights[1]), f32x4::from_array([z1, z1, z2, z2])];
+        // The least and the most that the boxes reach along a direction.
+        let reach = |direction: &[f32; 3]| {
+            let (mut least, mut most) = (f32x4::ZERO, f32x4::ZERO);
+            for axis in 0..3 {
+                let (a, b) = (min[axis] * direction[axis], max[axis] * direction[axis]);
+                (least, most) = (least + a.fast_min(b), most + a.fast_max(b));
             }
+            (least, most)
+        };
+
+        let gap = |axis: usize| min[axis].fast_max(-max[axis]).fast_max(f32x4::ZERO) * self.units[axis];
+        let distance = (gap(0) * gap(0) + gap(1) * gap(1) + gap(2) * gap(2)).sqrt();
+        let (mut least_inside, mut most_inside) = (f32x4::ZERO, f32x4::ZERO);
+        for (least, most) in self.sides.iter().filter(|_| clipped).map(reach) {
+            (least_inside, most_inside) = (least_inside.fast_min(least), most_inside.fast_min(most));
         }
-        let depths = [0, 1, 2].map(|axis| [bounds.min[axis], bounds.max[axis]].map(|end| end * self.forward[axis]));
-        let nearest_corner: f32 = depths.iter().map(|&[a, b]| lesser(a, b)).sum();
-        let distance = (0..3).map(|axis| (bounds.gap(axis) * self.units[axis]).powi(2)).sum::<f32>().sqrt();
-        let near = greater(nearest_corner, distance * self.least_depth);
-        let stretch = if nearest_corner > 0.0 { self.stretch(bounds, &depths) } else { self.greatest_stretch };
-        Sight {
-            // The margin covers rounding, here and in the vertex shader.
-            visible: most.into_iter().fold(f32::INFINITY, lesser) >= -1e-4 * distance,
-            clipped: least.into_iter().fold(f32::INFINITY, lesser) < 0.0,
-            near,
-            middle: depths.iter().map(|&[a, b]| 0.5 * (a + b)).sum(),
-            tolerance: self.tolerance_per_depth * near / greater(stretch, 1e-3),
+        // The margin covers rounding, here and in the vertex shader.
+        let in_view = (most_inside + distance * 1e-4).to_array();
+        let (nearest_corner, farthest_corner) = reach(&self.forward);
+        let near = nearest_corner.fast_max(distance * self.least_depth);
+        let tolerance = (near * self.tolerance_per_depth / self.stretch(&min, &max)).to_array();
+        let (middle, near) = (((nearest_corner + farthest_corner) * 0.5).to_array(), near.to_array());
+        move |lane| {
+            let corner = |corner: &[f32x4; 3]| {
+                [corner[0].as_array()[lane], corner[1].as_array()[lane], corner[2].as_array()[lane]]
+            };
+            let (visible, clipped) = (in_view[lane] >= 0.0, least_inside.as_array()[lane] < 0.0);
+            let sight = Sight { visible, clipped, near: near[lane], middle: middle[lane], tolerance: tolerance[lane] };
+            (Bounds { min: corner(&min), max: corner(&max) }, sight)
         }
     }
 
-    /// How long an upright line in the box looks, at most, beside one that lies across the view at the same depth.
-    /// It is 1 for a level camera, and falls to 0 straight below the eye.
-    #[inline]
-    fn stretch(&self, bounds: &Bounds, depths: &[[f32; 2]; 3]) -> f32 {
-        let squares: [f32; 4] = std::array::from_fn(|corner| {
-            let (x, z) = ([bounds.min[0], bounds.max[0]][corner % 2], [bounds.min[2], bounds.max[2]][corner / 2]);
-            let depth = depths[0][corner % 2] + depths[2][corner / 2] + lesser(depths[1][0], depths[1][1]);
-            let [across, down] = self.lean.map(|[east, south]| east * x + south * z);
-            (across * across + down * down) / (depth * depth)
-        });
-        lesser(squares.into_iter().fold(0.0, greater).sqrt(), self.greatest_stretch)
+    /// How long an upright line in each box looks, at most, beside one that lies across the view at the same depth.
+    /// It is 1 for a level camera, and falls towards 0 straight below the eye.
+    #[inline(always)]
+    fn stretch(&self, min: &[f32x4; 3], max: &[f32x4; 3]) -> f32x4 {
+        let least_for_height = (min[1] * self.forward[1]).fast_min(max[1] * self.forward[1]);
+        let [[across_east, across_south], [down_east, down_south]] = self.lean;
+        let mut most = f32x4::splat(1e-6);
+        for (x, z) in [(min[0], min[2]), (max[0], min[2]), (min[0], max[2]), (max[0], max[2])] {
+            let depth = (x * self.forward[0] + z * self.forward[2] + least_for_height).fast_max(f32x4::ZERO);
+            let (across, down) = (x * across_east + z * across_south, x * down_east + z * down_south);
+            // A corner that is not in front of the eye gives infinity, and the picture's own corners set the limit.
+            most = most.fast_max((across * across + down * down + f32::MIN_POSITIVE) / (depth * depth));
+        }
+        most.sqrt().fast_min(f32x4::splat(self.greatest_stretch))
     }
 
     /// Roughly how many pixels the ground in a box covers: its floor at a slant, and half of its height.
