@@ -4,7 +4,7 @@
 
 use terrabake::camera::Camera;
 use terrabake::heightmap::MapOptions;
-use terrabake::select::{Family, SelectOptions, Selector, Set};
+use terrabake::select::{Family, SelectOptions, Selector};
 use terrabake::sets::{IndexSets, SetConfig};
 use terrabake::terrain::{DEFAULT_MEMORY, Streamer, Terrain};
 
@@ -28,8 +28,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut triangles = 0;
     println!("first index  indices  column     row  step");
     for (place, block) in list.blocks().iter().enumerate() {
-        let &Set::Shared(variant) = block.set() else { continue };
-        let (range, [column, row]) = (sets.range(variant).ok_or("the list is for another table")?, block.origin());
+        let (range, [column, row]) =
+            (block.shared_range(&sets).ok_or("the list is for another table")?, block.origin());
         triangles += range.len() / 3;
         if place < 10 {
             println!("{:11} {:8} {column:7} {row:7} {:5}", range.start, range.len(), block.step());

@@ -12,10 +12,18 @@ pub fn write<T, E: From<io::Error>>(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<&File>) -> Result<T, E>,
 ) -> Result<T, E> {
-    let file = AtomicWriteFile::open(path)?;
-    let mut writer = BufWriter::new(file.as_file());
-    let value = fill(&mut writer)?;
-    writer.into_inner().map_err(io::IntoInnerError::into_error)?;
+    let buffered = |file: &File| {
+        let mut writer = BufWriter::new(file);
+        let value = fill(&mut writer)?;
+        writer.into_inner().map_err(io::IntoInnerError::into_error)?;
+        Ok::<T, E>(value)
+    };
+    // A rename would put a file in the place of a device, a pipe or a link, instead of writing to it.
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
+        return buffered(&File::options().write(true).open(path)?);
+    }
+    let file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
+    let value = buffered(file.as_file())?;
     file.commit()?;
     Ok(value)
 }
@@ -43,5 +51,18 @@ mod tests {
         assert!(failed.is_err());
         assert_eq!(std::fs::read(&path).unwrap(), b"old");
         assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn links_and_special_files_are_not_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let [file, link, socket] = ["file", "link", "socket"].map(|name| folder.path().join(name));
+        std::fs::write(&file, "old").unwrap();
+        std::os::unix::fs::symlink(&file, &link).unwrap();
+        write(&link, |out| out.write_all(b"new")).unwrap();
+        assert_eq!((link.is_symlink(), std::fs::read(&file).unwrap()), (true, b"new".to_vec()));
+        let _listener = std::os::unix::net::UnixListener::bind(&socket).unwrap();
+        assert!(write(&socket, |out| out.write_all(b"new")).is_err() && !socket.is_file());
     }
 }

@@ -4,7 +4,7 @@
 //! A draw list for a camera, with no OpenGL:
 //!
 //! ```
-//! use terrabake::select::{Family, SelectOptions, Selector, Set};
+//! use terrabake::select::{Family, SelectOptions, Selector};
 //! use terrabake::sets::{IndexSets, SetConfig};
 //! use terrabake::{camera::Camera, heightmap::Scale, terrain::Terrain};
 //!
@@ -17,8 +17,7 @@
 //!
 //! let camera = Camera::look_at([0.0, 200.0, 0.0], [1280.0, 0.0, 1280.0], [1280, 720])?;
 //! for block in selector.select(&terrain, &camera, &options)?.blocks() {
-//!     let &Set::Shared(variant) = block.set() else { continue };
-//!     draw(sets.range(variant).expect("of this table"), block.origin(), block.step());
+//!     draw(block.shared_range(&sets).expect("of this table"), block.origin(), block.step());
 //! }
 //! # assert!(drawn > 3000);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -46,6 +45,7 @@
 //! `render` adds drawing with glium. `cli`, the default, adds the `terrabake` program to that; a library that depends
 //! on this crate should turn it off.
 
+#[doc(hidden)]
 pub mod atomic_file;
 mod binary;
 pub mod builtin;

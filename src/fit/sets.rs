@@ -35,6 +35,7 @@ pub(crate) struct FittedSets {
     tables: Vec<Table>,
     smallest: u8,
     /// See [`Tile::stamp`](crate::terrain::tile::Tile::stamp).
+    #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only the GPU's copies need it"))]
     pub stamp: u64,
 }
 

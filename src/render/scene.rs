@@ -100,6 +100,7 @@ impl Scene {
 
     /// See [`Terrain::edit`]. The next frame uploads the tiles that changed.
     pub fn edit(&mut self, origin: [u32; 2], size: [u32; 2], heights: &[f32]) -> Result<(), RenderError> {
+        self.hillshade = None;
         Ok(self.terrain.edit(origin, size, heights)?)
     }
 

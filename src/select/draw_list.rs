@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::sets::Variant;
+use crate::sets::{IndexSets, Variant};
 use crate::terrain::Terrain;
 use crate::terrain::address::{Node, Piece, TileId};
 
@@ -84,6 +84,13 @@ impl Block {
         &self.set
     }
 
+    /// Where its indices are in [`IndexSets::indices`], if they are shared and this table has them.
+    #[inline]
+    pub fn shared_range(&self, sets: &IndexSets) -> Option<Range<u32>> {
+        let Set::Shared(variant) = self.set else { return None };
+        sets.range(variant)
+    }
+
     /// Its indices if they are fitted, and their tile is still in memory.
     pub fn fitted_indices<'a>(&self, terrain: &'a Terrain) -> Option<&'a [u16]> {
         let Set::Fitted(range) = &self.set else { return None };
@@ -94,7 +101,7 @@ impl Block {
 /// Where a block's indices are.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Set {
-    /// At [`IndexSets::range`](crate::sets::IndexSets::range) of this variant.
+    /// In this variant of the shared sets: see [`Block::shared_range`].
     Shared(Variant),
     /// In this range of its tile's fitted sets: see [`Block::fitted_indices`].
     Fitted(Range<u32>),

@@ -84,6 +84,7 @@ pub enum Damage {
 }
 
 /// The shell command that bakes a table, or the default one, into `path`.
+#[doc(hidden)]
 pub fn bake_command(config: Option<SetConfig>, path: &Path) -> String {
     let flags = config.map(|config| format!(" {config}")).unwrap_or_default();
     format!("terrabake bake{flags} --output {}", shlex::try_quote(&path.to_string_lossy()).unwrap_or_default())

@@ -22,12 +22,8 @@ fn tables() -> Vec<IndexSets> {
 
 fn triangles(terrain: &Terrain, sets: &IndexSets, list: &DrawList, blocks: &[Block]) -> Vec<[Sample; 3]> {
     let of_block = |block: &Block| {
-        let indices = match block.set() {
-            Set::Shared(variant) => {
-                sets.range(*variant).map(|range| &sets.indices()[range.start as usize..range.end as usize])
-            }
-            Set::Fitted(_) => block.fitted_indices(terrain),
-        };
+        let shared = block.shared_range(sets).map(|range| &sets.indices()[range.start as usize..range.end as usize]);
+        let indices = shared.or_else(|| block.fitted_indices(terrain));
         let corners = indices.unwrap().as_chunks().0.iter();
         corners.map(|corners| corners.map(|index| list.sample(terrain, block, index))).collect::<Vec<_>>()
     };

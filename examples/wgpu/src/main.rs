@@ -6,7 +6,7 @@ use std::error::Error;
 
 use terrabake::camera::Camera;
 use terrabake::cgmath::{Deg, Matrix4, perspective};
-use terrabake::select::{Block, DrawList, Family, SelectOptions, Selector, Set};
+use terrabake::select::{Block, DrawList, Family, SelectOptions, Selector};
 use terrabake::sets::{IndexSets, SetConfig};
 use terrabake::terrain::Terrain;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
@@ -100,8 +100,7 @@ fn draw(
     pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16);
     pass.set_vertex_buffer(0, blocks.slice(..));
     for (instance, block) in (0..).zip(list.blocks()) {
-        let &Set::Shared(variant) = block.set() else { continue };
-        pass.draw_indexed(sets.range(variant).ok_or("the list is for another table")?, 0, instance..instance + 1);
+        pass.draw_indexed(block.shared_range(sets).ok_or("the list is for another table")?, 0, instance..instance + 1);
     }
     drop(pass);
     queue.submit([encoder.finish()]);

@@ -75,7 +75,7 @@ struct Baked(IndexBuffer<u16>);
 
 impl IndexSource for Baked {
     fn locate(&mut self, request: Request, ranges: &mut Vec<Range<u32>>) -> Result<usize, RenderError> {
-        let range = |block| request.sets.range(variant(block)).expect("selection keeps within the table");
+        let range = |block: &Block| block.shared_range(request.sets).expect("selection keeps within the table");
         ranges.extend(request.list.blocks().iter().map(range));
         Ok(0)
     }

@@ -136,9 +136,12 @@ impl Pack {
 
     /// A tile's ground, from the last few if it is among them.
     pub fn recent_ground(&self, id: TileId) -> Result<Arc<Tile>, TerrainError> {
-        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = recent.iter().position(|tile| tile.heights.id == id).and_then(|place| recent.remove(place));
+        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = recent().iter().find(|tile| tile.heights.id == id).cloned();
+        // Decoding holds no lock, so that other threads' queries go on.
         let tile = known.map_or_else(|| self.ground(id).map(Arc::new), Ok)?;
+        let mut recent = recent();
+        recent.retain(|tile| tile.heights.id != id);
         recent.push_front(tile.clone());
         recent.truncate(RECENT_TILES);
         Ok(tile)
