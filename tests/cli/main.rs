@@ -7,4 +7,5 @@ mod bench;
 mod help;
 mod info;
 mod mesh;
+mod pack;
 mod sandbox;

@@ -177,3 +177,18 @@ fn the_smallest_map_has_its_true_outline() {
         assert_eq!(frame(&mut scene, &camera, &bare(mode)).0.pixels().filter(|pixel| pixel[2] > 0).count(), 50 * 130);
     }
 }
+
+#[test]
+fn a_steady_frame_allocates_nothing() {
+    let (terrain, mut random) = (Map::varied([400, 300], 8).terrain().fitted(|_| ()).unwrap(), Random(8));
+    let cameras: Vec<Camera> = (0..4).map(|_| any_camera(&terrain, &mut random, VIEWPORT)).collect();
+    let mut scene = scene(terrain);
+    for (mode, bare) in [(Mode::Baked, true), (Mode::Dynamic, true), (Mode::Fitted, true), (Mode::Baked, false)] {
+        let settings = Settings { mode, bare, water_level: Some(480.0), ..Settings::default() };
+        cameras.iter().for_each(|camera| drop(frame(&mut scene, camera, &settings)));
+        let lap = allocation_counter::measure(|| {
+            cameras.iter().for_each(|camera| assert!(scene.draw(camera, &settings).unwrap().complete))
+        });
+        assert_eq!(lap.count_total, 0, "{mode}, bare: {bare}");
+    }
+}
