@@ -178,8 +178,10 @@ fn the_smallest_map_has_its_true_outline() {
     }
 }
 
+/// glium makes a list of attachments each time a texture becomes a surface: the picture, and in a lit frame the
+/// reflection and the two sides of antialiasing.
 #[test]
-fn a_steady_frame_allocates_nothing() {
+fn a_steady_frame_allocates_only_for_gliums_surfaces() {
     let (terrain, mut random) = (Map::varied([400, 300], 8).terrain().fitted(|_| ()).unwrap(), Random(8));
     let cameras: Vec<Camera> = (0..4).map(|_| any_camera(&terrain, &mut random, VIEWPORT)).collect();
     let mut scene = scene(terrain);
@@ -189,6 +191,6 @@ fn a_steady_frame_allocates_nothing() {
         let lap = allocation_counter::measure(|| {
             cameras.iter().for_each(|camera| assert!(scene.draw(camera, &settings).unwrap().complete))
         });
-        assert_eq!(lap.count_total, 0, "{mode}, bare: {bare}");
+        assert!(lap.count_total <= 4 * if bare { 1 } else { 4 }, "{mode}, bare: {bare}: {lap:?}");
     }
 }
