@@ -161,6 +161,11 @@ void main() {
     vec3 water = surface_from_above(through_water(light, light_path(ray, sunk * (1.0 + 0.3 * ground.noise.y))), ray, slope, ground.sunny);
     light = marked(mix(light, water, saturate(depth * 4.0)), ground);
     light = through_air(light, ray, depth > 0.0 ? to_surface : distance);
+#elif DEEP
+    float to_surface = water_height / min(ray.y, -1e-6);
+    Ground ground = ground_at(ray, distance, vec2(0.0));
+    light = marked(surface_from_above(deep_light(), ray, ripple(ray, to_surface), ground.sunny), ground);
+    light = through_air(light, ray, to_surface);
 #elif SUBMERGED
     float depth = water_depth(distance), clear;
     float in_water = min(water_height / max(ray.y, 1e-6), distance);

@@ -35,6 +35,8 @@ pub(super) enum Part {
     Dry,
     /// What may be seen through water, from above.
     Wet,
+    /// What lies so deep that only the water shows.
+    Deep,
     /// All that an eye under water sees.
     Submerged,
     /// The reflection.
@@ -66,6 +68,7 @@ impl Shader {
         let switches = [
             ("DRY", part == Part::Dry),
             ("WET", part == Part::Wet),
+            ("DEEP", part == Part::Deep),
             ("SUBMERGED", part == Part::Submerged),
             ("MIRRORED", part == Part::Mirrored),
             ("DETAIL", effects.detail),

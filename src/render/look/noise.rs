@@ -27,19 +27,21 @@ fn octaves(seed: u32, layers: &[([usize; 2], f32)], shape: impl Fn(f32) -> f32) 
         // Each octave is shifted, so that their lattices do not line up.
         let place = |texel: usize, cells: usize| {
             let at = ((texel + 37 * octave as usize) as f32 + 0.5) * cells as f32 / SIDE as f32;
-            (at as usize, at.fract())
+            (at as usize % cells, at.fract())
         };
         let ease = |part: f32| part * part * (3.0 - 2.0 * part);
+        let across: Vec<(usize, f32)> = (0..SIDE).map(|x| place(x, columns)).collect();
         // Along each row of the lattice: the value, and how it grows southward.
         let lattice: Vec<[Vec<f32>; 2]> = (0..rows)
             .map(|row| {
                 let corner = |column| gradient(seed << 28 | octave << 24 | (row * columns + column % columns) as u32);
-                let texel = |(column, part): (usize, f32)| {
-                    let (west, east, weight) = (corner(column), corner(column + 1), ease(part));
+                let corners: Vec<[f32; 2]> = (0..=columns).map(corner).collect();
+                let texel = |&(column, part): &(usize, f32)| {
+                    let (west, east, weight) = (corners[column], corners[column + 1], ease(part));
                     let value = west[0] * part * (1.0 - weight) + east[0] * (part - 1.0) * weight;
                     (value, west[1] + (east[1] - west[1]) * weight)
                 };
-                <(Vec<f32>, Vec<f32>)>::from_iter((0..SIDE).map(|x| texel(place(x, columns)))).into()
+                <(Vec<f32>, Vec<f32>)>::from_iter(across.iter().map(texel)).into()
             })
             .collect();
         for (z, line) in sum.chunks_exact_mut(SIDE).enumerate() {

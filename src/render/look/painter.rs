@@ -25,6 +25,9 @@ use crate::render::{Depth, Effects, FrameStats, RenderError, Settings};
 use crate::select::{Block, DrawList};
 use crate::terrain::Terrain;
 
+/// Metres of water through which no bed shows.
+const OPAQUE_DEPTH: f64 = 70.0;
+
 /// What a scene lends for one frame.
 pub(in crate::render) struct Frame<'a> {
     pub terrain: &'a Terrain,
@@ -44,6 +47,8 @@ pub(in crate::render) struct Painter {
     ripples: Texture2d,
     reflection: Option<Rc<Target>>,
     batch: Batch<ShadedPlacement>,
+    /// Which of three shaders draws each block.
+    groups: Vec<u8>,
     /// Positions in the draw list, in the order they are drawn.
     order: Vec<usize>,
     ranges: Vec<Range<u32>>,
@@ -64,6 +69,7 @@ impl Painter {
             ripples: texture(&noise::RIPPLES)?,
             reflection: None,
             batch: Batch::new(context, legacy)?,
+            groups: Vec::new(),
             order: Vec::new(),
             ranges: Vec::new(),
         })
@@ -99,7 +105,7 @@ impl Painter {
         frame.geometry.swap_caches();
         let staged = frame.geometry.stage(frame.terrain, list, frame.settings.mode, &projection, frame.stats);
         let drawn = staged
-            .and_then(|()| self.draw_ground(&mut surface, frame, list, (&camera, &projection), [Part::Mirrored; 2]));
+            .and_then(|()| self.draw_ground(&mut surface, frame, list, (&camera, &projection), [Part::Mirrored; 3]));
         frame.geometry.swap_caches();
         self.reflection = Some(target.clone());
         drawn
@@ -114,10 +120,10 @@ impl Painter {
         (camera, projection): (&Camera, &Projection),
     ) -> Result<(), RenderError> {
         let (parts, backdrops): (_, &[(Part, [f32; 2])]) = match frame.plan.water {
-            Some(level) if camera.eye().y < level => ([Part::Submerged; 2], &[(Part::Submerged, [0.0, 1.0])]),
+            Some(level) if camera.eye().y < level => ([Part::Submerged; 3], &[(Part::Submerged, [0.0, 1.0])]),
             // The two overlap a little at the horizon, so that no pixel falls between them.
-            Some(_) => ([Part::Dry, Part::Wet], &[(Part::Wet, [-1.0, 1e-4]), (Part::Dry, [1.0, 1e-4])]),
-            None => ([Part::Dry; 2], &[(Part::Dry, [0.0, 1.0])]),
+            Some(_) => ([Part::Dry, Part::Deep, Part::Wet], &[(Part::Wet, [-1.0, 1e-4]), (Part::Dry, [1.0, 1e-4])]),
+            None => ([Part::Dry; 3], &[(Part::Dry, [0.0, 1.0])]),
         };
         self.draw_ground(surface, frame, list, (camera, projection), parts)?;
         let (far_depth, parameters) = projection.backdrop();
@@ -131,23 +137,33 @@ impl Painter {
         Ok(())
     }
 
-    /// `parts` are the shaders for blocks that are clear of the water and for the rest. Water costs only in the rest.
+    /// `parts` are the shaders for blocks that are clear of the water, for those too deep to be seen, and for the rest.
     fn draw_ground(
         &mut self,
         surface: &mut impl Surface,
         frame: &mut Frame,
         list: &DrawList,
         (camera, projection): (&Camera, &Projection),
-        parts: [Part; 2],
+        parts: [Part; 3],
     ) -> Result<(), RenderError> {
         let (terrain, climate, blocks) = (frame.terrain, frame.plan.climate, list.blocks());
-        let shore = frame.plan.water.filter(|_| parts[0] != parts[1]).map(|level| level + BEACH_HEIGHT * climate.metre);
-        let is_wet = |block: &Block| shore.is_some_and(|shore| mirror::height_range(terrain, block)[0] < shore);
+        let water = frame.plan.water.filter(|_| parts[0] != parts[1]);
+        let group = |block: &Block| {
+            let Some(level) = water else { return 0 };
+            match mirror::height_range(terrain, block).map(|height| (height - level) / climate.metre) {
+                [low, _] if low >= BEACH_HEIGHT => 0,
+                [_, high] if high < -OPAQUE_DEPTH => 1,
+                _ => 2,
+            }
+        };
+        self.groups.clear();
+        self.groups.extend(blocks.iter().map(group).chain(list.seams().iter().map(|_| 2)));
         self.order.clear();
-        self.order.extend((0..blocks.len()).filter(|&at| !is_wet(&blocks[at])));
-        let dry = self.order.len();
-        self.order.extend((0..blocks.len()).filter(|&at| is_wet(&blocks[at])));
-        self.order.extend(blocks.len()..blocks.len() + list.seams().len());
+        let spans = [0, 1, 2].map(|group| {
+            let first = self.order.len();
+            self.order.extend((0..self.groups.len()).filter(|&at| self.groups[at] == group));
+            first..self.order.len()
+        });
         self.ranges.clear();
         self.ranges.extend(self.order.iter().map(|&at| frame.geometry.staged(at).0));
         self.batch.fill(
@@ -168,7 +184,7 @@ impl Painter {
         let uniforms = Both(&Both(projection, &placing), &Both(&shared, &shading));
         let clip_planes_bitmask = u32::from(parts[0] == Part::Mirrored);
         let parameters = DrawParameters { clip_planes_bitmask, ..projection.parameters() };
-        for (part, span) in [(parts[0], 0..dry), (parts[1], dry..self.order.len())] {
+        for (part, span) in parts.into_iter().zip(spans) {
             if !span.is_empty() {
                 let drape = frame.drape.map(Drape::kind);
                 let program = frame.programs.get(Shader::Ground { part, effects: effects(frame, part), drape })?;
@@ -200,6 +216,7 @@ fn effects(frame: &Frame, part: Part) -> Effects {
     match part {
         Part::Mirrored => Effects { detail: false, ripples: false, reflection: false, ..asked },
         Part::Dry => Effects { ripples: false, reflection: false, ..asked },
+        Part::Deep => Effects { detail: false, reflection: frame.plan.reflects, ..asked },
         Part::Wet | Part::Submerged => Effects { reflection: frame.plan.reflects, ..asked },
     }
 }

@@ -19,7 +19,7 @@ pub(super) struct Baked {
 pub(super) fn bake(terrain: &Terrain, id: TileId, conditions: &Conditions) -> Baked {
     let tile = &terrain.ground[&id].heights;
     let around = surroundings::gather(terrain, id, conditions);
-    let heights = around[0].with_apron(tile);
+    let heights = surroundings::with_apron(tile, &around);
     let scale = terrain.scale();
     // From a raw rise over two samples to a slope.
     let to_slope = scale.spacing.map(|spacing| (scale.height / (spacing * f64::from(2u32 << id.level))) as f32);

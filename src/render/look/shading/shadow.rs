@@ -3,7 +3,7 @@
 //! Rays towards the sun find that for the tile's border, where the neighbouring tile finds the same. One sweep away
 //! from the sun then carries it across the inside.
 
-use super::surroundings::{Neighbourhood, REACH};
+use super::surroundings::{Neighbourhood, REACH, height_nearby};
 use crate::heightmap::Scale;
 use crate::render::Sun;
 use crate::terrain::address::TILE_BITS;
@@ -87,7 +87,8 @@ fn march(start: [f32; 2], around: &[Neighbourhood], step: [f32; 2], rise: f32) -
     for (coarser, level) in around.iter().enumerate() {
         let stride = (1u32 << coarser) as f32;
         for steps in (if coarser == 0 { 1 } else { REACH / 2 + 1 }..=REACH).map(|steps| steps as f32) {
-            let Some(height) = level.height([0, 1].map(|axis| start[axis] / stride + step[axis] * steps)) else {
+            let point = [0, 1].map(|axis| start[axis] / stride + step[axis] * steps);
+            let Some(height) = (if coarser == 0 { height_nearby(around, point) } else { level.height(point) }) else {
                 return highest;
             };
             highest = greater(highest, height - rise * stride * steps);

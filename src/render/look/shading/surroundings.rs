@@ -12,12 +12,18 @@ pub(super) const PITCH: usize = TILE_SIDE + 2 * APRON;
 /// How far shadows are followed through each level, in its own cells, before the next coarser takes over.
 pub(super) const REACH: u32 = 32;
 
-/// The levels that may hold ground which casts a shadow on `tile`, from its own upward.
+/// The level that gives the ground just outside a tile. Only the finest tiles are ever magnified, so for the rest the
+/// next level is near enough, and takes far less memory.
+fn apron_level(tile: TileId) -> u8 {
+    if tile.level == 0 { 0 } else { tile.level + 1 }
+}
+
+/// The levels that hold the apron of `tile` or ground that may cast a shadow on it, from its own upward.
 fn levels(terrain: &Terrain, tile: TileId, conditions: &Conditions) -> impl Iterator<Item = u8> + use<> {
     let whole = terrain.top_tile().patches[0];
     let longest = conditions.sunward.map_or(0.0, |sunward| (whole.high - whole.low) / sunward.rise);
     let levels = tile.level..=terrain.layout.top_level();
-    levels.take_while(move |&level| level == tile.level || ((REACH << level) / 2) as f32 <= longest)
+    levels.take_while(move |&level| level <= apron_level(tile) || ((REACH << level) / 2) as f32 <= longest)
 }
 
 fn tiles_at(
@@ -29,9 +35,10 @@ fn tiles_at(
     let (node, step) = (tile.node(), conditions.sunward.map_or([0.0; 2], |sunward| sunward.step));
     let [first, last] = [-1, 1].map(|side: i64| {
         [0, 1].map(|axis| {
-            let edge = i64::from(node.origin[axis] + if side > 0 { node.cells() } else { 0 });
-            let looks_there = level == tile.level || step[axis] * side as f32 > 0.0;
-            let beyond = if looks_there { side * i64::from(REACH << level) } else { 0 };
+            let edge = i64::from(node.origin[axis] + if side > 0 { node.cells() - 1 } else { 0 });
+            let looks_there =
+                level == apron_level(tile) || (level > apron_level(tile) && step[axis] * side as f32 > 0.0);
+            let beyond = if looks_there { side * i64::from((REACH + 1) << level) } else { 0 };
             (edge + beyond).clamp(0, i64::from(terrain.layout.cells[axis] - 1)) as u32
         })
     });
@@ -60,7 +67,7 @@ pub(super) fn gather<'a>(terrain: &'a Terrain, tile: TileId, conditions: &Condit
 
 /// Up to three by three tiles of one level.
 pub(super) struct Neighbourhood<'a> {
-    pub level: u8,
+    level: u8,
     first: [u32; 2],
     cells: [u32; 2],
     tiles: [[Option<&'a Heights>; 3]; 3],
@@ -68,7 +75,7 @@ pub(super) struct Neighbourhood<'a> {
 
 impl Neighbourhood<'_> {
     /// The map's last column and row, counted in this level's samples.
-    pub fn outline(&self) -> [u32; 2] {
+    fn outline(&self) -> [u32; 2] {
         self.cells.map(|cells| cells.div_ceil(1 << self.level))
     }
 
@@ -92,32 +99,32 @@ impl Neighbourhood<'_> {
         let [north, further] = [z, z + 1].map(|z| tile.at([x, z]) + (tile.at([x + 1, z]) - tile.at([x, z])) * east);
         Some(north + (further - north) * south)
     }
+}
 
-    /// [`PITCH`] rows of as many heights, with `tile` in the middle. Where there is no ground, the edge repeats.
-    pub fn with_apron(&self, tile: &Heights) -> Vec<f32> {
-        let (origin, outline) = (tile.id.place.map(|place| place << TILE_BITS), self.outline());
-        let mut heights = Vec::with_capacity(PITCH * PITCH);
-        for row in 0..PITCH {
-            let outside = |column: usize| {
-                let place = [column, row];
-                let on_map =
-                    |axis: usize| (origin[axis] + place[axis] as u32).saturating_sub(APRON as u32).min(outline[axis]);
-                self.height([on_map(0) as f32, on_map(1) as f32]).unwrap_or_else(|| {
-                    tile.at([0, 1].map(|axis| place[axis].saturating_sub(APRON).min(tile.size[axis] - 1)))
-                })
-            };
-            if (APRON..APRON + tile.size[1]).contains(&row) {
-                heights.extend((0..APRON).map(outside));
-                heights.extend(tile.row(row - APRON));
-            }
-            let filled = heights.len() - row * PITCH;
-            heights.extend((filled..PITCH).map(|column| {
-                match column < tile.size[0] + 2 * APRON && row < tile.size[1] + 2 * APRON {
-                    true => outside(column),
-                    false => 0.0,
-                }
-            }));
+/// The height at a point in the first level's samples, from that level or else the next.
+#[inline]
+pub(super) fn height_nearby(around: &[Neighbourhood], point: [f32; 2]) -> Option<f32> {
+    around[0].height(point).or_else(|| around.get(1)?.height(point.map(|along| 0.5 * along)))
+}
+
+/// [`PITCH`] rows of as many heights, with `tile` after the apron. Where there is no ground, the edge repeats.
+pub(super) fn with_apron(tile: &Heights, around: &[Neighbourhood]) -> Vec<f32> {
+    let (origin, outline) = (tile.id.place.map(|place| place << TILE_BITS), around[0].outline());
+    let outside = |place: [usize; 2]| {
+        let on_map = |axis: usize| (origin[axis] + place[axis] as u32).saturating_sub(APRON as u32).min(outline[axis]);
+        let on_tile = |axis: usize| place[axis].saturating_sub(APRON).min(tile.size[axis] - 1);
+        height_nearby(around, [on_map(0) as f32, on_map(1) as f32]).unwrap_or_else(|| tile.at([0, 1].map(on_tile)))
+    };
+    let mut heights = vec![0.0; PITCH * PITCH];
+    for (row, line) in heights.chunks_exact_mut(PITCH).take(tile.size[1] + 2 * APRON).enumerate() {
+        let is_own = (APRON..APRON + tile.size[1]).contains(&row);
+        let own = APRON..APRON + if is_own { tile.size[0] } else { 0 };
+        for column in (0..own.start).chain(own.end..tile.size[0] + 2 * APRON) {
+            line[column] = outside([column, row]);
         }
-        heights
+        if is_own {
+            line[own].copy_from_slice(tile.row(row - APRON));
+        }
     }
+    heights
 }
