@@ -21,7 +21,10 @@ out vec4 colour;
 
 vec3 whole_sky(vec3 ray) {
     float off_sun = 1.0 - dot(ray, to_sun);
-    vec3 light = sky(ray) + sunlight * (ramp(1.3e-4, 0.8e-4, off_sun) * 4.0 + 0.4 / (1.0 + 2500.0 * off_sun)) * step(0.0, ray.y);
+    float sun = ramp(1.3e-4, 0.8e-4, off_sun) * 4.0 + 0.4 / (1.0 + 2500.0 * off_sun);
+    // Where there is no sea, the map stands out against a dusky depth.
+    float down = max(-ray.y, 0.0);
+    vec3 light = sky(ray) * (1.0 - vec3(0.95, 0.92, 0.86) * (down / (down + 0.25))) + sunlight * sun * step(0.0, ray.y);
 #if CLOUDS
     vec2 at = ray.xz / (abs(ray.y) + 0.12);
     vec4 wisp = textureLod(grain, at * vec2(0.035, 0.06) + at.yx * 0.012 + 0.3, 0.0) - 0.5;

@@ -26,7 +26,9 @@ pub(super) fn light(sun: Sun) -> impl Uniforms {
     let tint = vec3(0.025, 0.07, 0.16).map(|loss: f32| (-loss * air).exp());
     let (day, dusk) = (ramp(0.0, 0.35).sqrt(), 0.04 + 0.96 * ramp(-0.2, 0.05).powi(2));
     let by_day = |low: Vector3<f32>, high| -> [f32; 3] { (low.lerp(high, day) * dusk).into() };
-    let sunlight: [f32; 3] = (tint.mul_element_wise(vec3(2.3, 2.3, 2.35)) * ramp(-0.02, 0.03)).into();
+    // The eye makes up for some of what a low sun lacks.
+    let sunlight: [f32; 3] =
+        (tint.mul_element_wise(vec3(2.3, 2.3, 2.35)) * (1.6 - 0.6 * day) * ramp(-0.02, 0.03)).into();
     uniform! {
         to_sun: [to_sun.x, to_sun.y, to_sun.z],
         sunlight: sunlight,
