@@ -106,7 +106,8 @@ vec4 cover(Ground ground, float beach) {
     result = mix(result, vec4(rock * (1.0 + 0.8 * fine + 0.2 * exposure), 1.0), ramp(0.26, 0.32, bare));
 
     // Snow lies lower in gullies and on northern slopes, and slides off cliffs.
-    float cold = altitude - snow_line - 0.14 * exposure - 0.3 * steep - 0.12 * ground.normal.z - 0.25 * coarse - 0.1 * fine;
+    float cold = altitude - snow_line - 0.14 * exposure - 0.3 * steep - 0.12 * ground.normal.z;
+    cold -= 0.25 * coarse + 0.1 * fine;
     result = mix(result, vec4(0.50, 0.52, 0.56, 0.2), ramp(-0.14, -0.11, min(cold, 0.3 - steep - 0.2 * exposure)));
     return result;
 #endif
@@ -151,14 +152,16 @@ void main() {
 #elif MIRRORED
     Ground ground = ground_at(ray, distance, vec2(0.0));
     light = marked(lit(ground, 0.0), ground);
-    light = water_height > 0.0 ? through_air(light, ray, distance) : from_within(light, ray * vec3(1.0, -1.0, 1.0), distance);
+    vec3 sunken = from_within(light, ray * vec3(1.0, -1.0, 1.0), distance);
+    light = water_height > 0.0 ? through_air(light, ray, distance) : sunken;
 #elif WET
     float depth = water_depth(distance), sunk = max(depth, 0.0);
     float to_surface = min(water_height / min(ray.y, -1e-6), distance);
     vec2 slope = ripple(ray, to_surface);
     Ground ground = ground_at(ray, distance, slope * min(sunk, 2.0));
     light = lit(ground, beach_at(depth, distance)) * (1.0 - 0.3 * ramp(-0.35, 0.0, depth));
-    vec3 water = surface_from_above(through_water(light, light_path(ray, sunk * (1.0 + 0.3 * ground.noise.y))), ray, slope, ground.sunny);
+    vec3 bed = through_water(light, light_path(ray, sunk * (1.0 + 0.3 * ground.noise.y)));
+    vec3 water = surface_from_above(bed, ray, slope, ground.sunny);
     light = marked(mix(light, water, saturate(depth * 4.0)), ground);
     light = through_air(light, ray, depth > 0.0 ? to_surface : distance);
 #elif DEEP

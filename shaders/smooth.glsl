@@ -40,7 +40,8 @@ vec3 light(vec2 offset) {
 void main() {
     vec2 at = gl_FragCoord.xy;
     float centre = nearness(at);
-    vec4 sides = vec4(nearness(at + vec2(1, 0)), nearness(at - vec2(1, 0)), nearness(at + vec2(0, 1)), nearness(at - vec2(0, 1)));
+    vec4 sides = vec4(nearness(at + vec2(1, 0)), nearness(at - vec2(1, 0)),
+                      nearness(at + vec2(0, 1)), nearness(at - vec2(0, 1)));
     vec2 bend = abs(sides.xz + sides.yw - 2.0 * centre);
     if (max(bend.x, bend.y) <= JUMP * centre) discard;
 

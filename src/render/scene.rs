@@ -1,25 +1,25 @@
 //! One terrain on the GPU, and the one frame function that the viewer, `render` and `bench` share.
 
+mod passes;
+
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::Instant;
 
 use glium::backend::{Context, Facade};
 use glium::texture::UncompressedFloatFormat;
 use glium::uniforms::MagnifySamplerFilter;
-use glium::{Api, DrawParameters, PolygonMode, Surface, Version, uniform};
+use glium::{Api, Surface, Version};
 use image::RgbaImage;
 
-use super::batch::Both;
-use super::drape::{self, Drape, DrapeKind};
+use super::drape::Drape;
 use super::geometry::Geometry;
-use super::look::{self, Frame, Painter, Planner, Smoother};
+use super::look::{Painter, Planner, Smoother};
 use super::programs::{Programs, Shader};
 use super::projection::Projection;
 use super::target::Target;
-use super::{Depth, FrameStats, Mode, RenderError, SceneOptions, Settings};
+use super::{Depth, FrameStats, RenderError, SceneOptions, Settings};
 use crate::camera::Camera;
-use crate::select::{Family, Needs, SelectOptions, Selector};
+use crate::select::{Needs, Selector};
 use crate::sets::IndexSets;
 use crate::terrain::{Streamer, Terrain};
 
@@ -224,97 +224,5 @@ impl Scene {
             RgbaImage::from_raw(picture.colour.width(), picture.colour.height(), bytes)
         });
         image.unwrap_or_default()
-    }
-
-    fn own_depth(&self) -> Depth {
-        let [east, south] = self.terrain.scale().spacing;
-        Depth::Reversed { near: 1e-3 * east.min(south) }
-    }
-
-    fn select_options(&self, settings: &Settings) -> SelectOptions {
-        let family = if settings.mode == Mode::Fitted { Family::Fitted } else { Family::Shared(self.sets().config()) };
-        let detail_pixels = (!settings.bare).then_some(look::DETAIL_PIXELS);
-        SelectOptions { family, pixel_error: settings.pixel_error, occlusion: settings.occlusion, detail_pixels }
-    }
-
-    fn select(&mut self, camera: &Camera, settings: &Settings, stats: &mut FrameStats) -> Result<(), RenderError> {
-        let (options, start) = (self.select_options(settings), Instant::now());
-        let list = self.selector.select(&self.terrain, settings.frozen.as_ref().unwrap_or(camera), &options)?;
-        stats.select += start.elapsed();
-        stats.complete &= list.is_complete();
-        self.needs.include(list.needs());
-        Ok(())
-    }
-
-    fn stage(
-        &mut self,
-        camera: &Camera,
-        settings: &Settings,
-        projection: &Projection,
-        stats: &mut FrameStats,
-    ) -> Result<(), RenderError> {
-        self.select(camera, settings, stats)?;
-        self.geometry.stage(&self.terrain, self.selector.list(), settings.mode, projection, stats)
-    }
-
-    fn draw_bare(&mut self, surface: &mut impl Surface, projection: &Projection) -> Result<u64, RenderError> {
-        let drape = match (&self.drape, &mut self.hillshade) {
-            (Some(drape), _) => drape,
-            (None, Some(hillshade)) => &*hillshade,
-            (None, place) => place.insert(Drape::new(&self.context, drape::hillshade(&self.terrain)?)?),
-        };
-        let program =
-            self.programs.get(if drape.kind() == DrapeKind::Whole { Shader::Bare } else { Shader::BarePages })?;
-        self.geometry.draw(surface, &program, &Both(projection, drape), &projection.parameters())
-    }
-
-    fn make_painter(&mut self) -> Result<(), RenderError> {
-        if self.painter.is_none() {
-            self.painter = Some(Painter::new(&self.context, &self.terrain, self.streamer.budget(), self.legacy)?);
-        }
-        Ok(())
-    }
-
-    fn draw_lit(
-        &mut self,
-        surface: &mut impl Surface,
-        (camera, projection): (&Camera, &Projection),
-        settings: &Settings,
-        stats: &mut FrameStats,
-    ) -> Result<(), RenderError> {
-        self.select(camera, settings, stats)?;
-        self.make_painter()?;
-        let (options, start, own_depth) = (self.select_options(settings), Instant::now(), self.own_depth());
-        let Self { terrain, selector, planner, painter, geometry, programs, drape, needs, .. } = self;
-        let (list, painter) = (selector.list(), painter.as_mut().expect("just made"));
-        let plan = planner.plan(terrain, (list, &options), camera, settings, needs)?;
-        stats.select += start.elapsed();
-        stats.complete &= painter.shade(terrain, planner, &plan, false)? && plan.loaded;
-        let mut frame = Frame { terrain, geometry, programs, drape: drape.as_ref(), settings, plan, stats };
-        painter.reflect(&mut frame, planner, camera, own_depth)?;
-        frame.geometry.stage(terrain, list, settings.mode, projection, frame.stats)?;
-        painter.paint(surface, &mut frame, list, (camera, projection))
-    }
-
-    fn draw_overlays(
-        &mut self,
-        surface: &mut impl Surface,
-        settings: &Settings,
-        projection: &Projection,
-    ) -> Result<u64, RenderError> {
-        let Settings { wireframe, show_levels, show_stitches, .. } = *settings;
-        let mut calls = 0;
-        for (wanted, polygon_mode) in
-            [(show_levels || show_stitches, PolygonMode::Fill), (wireframe, PolygonMode::Line)]
-        {
-            if wanted {
-                let lines = polygon_mode == PolygonMode::Line;
-                let uniforms = uniform! { nudge: projection.nudge(), lines: lines, show_levels: show_levels, show_stitches: show_stitches };
-                let parameters = DrawParameters { polygon_mode, ..projection.overlay_parameters() };
-                let program = self.programs.get(Shader::Overlay)?;
-                calls += self.geometry.draw(surface, &program, &Both(projection, &uniforms), &parameters)?;
-            }
-        }
-        Ok(calls)
     }
 }

@@ -1,0 +1,113 @@
+//! The steps of a frame: selection, the bare or the lit terrain, and what is laid over it.
+
+use std::time::Instant;
+
+use glium::{DrawParameters, PolygonMode, Surface, uniform};
+
+use super::Scene;
+use crate::camera::Camera;
+use crate::render::batch::Both;
+use crate::render::drape::{self, Drape, DrapeKind};
+use crate::render::look::{self, Frame, Painter};
+use crate::render::programs::Shader;
+use crate::render::projection::Projection;
+use crate::render::{Depth, FrameStats, Mode, RenderError, Settings};
+use crate::select::{Family, SelectOptions};
+
+impl Scene {
+    pub(super) fn own_depth(&self) -> Depth {
+        let [east, south] = self.terrain.scale().spacing;
+        Depth::Reversed { near: 1e-3 * east.min(south) }
+    }
+
+    pub(super) fn select_options(&self, settings: &Settings) -> SelectOptions {
+        let family = if settings.mode == Mode::Fitted { Family::Fitted } else { Family::Shared(self.sets().config()) };
+        let detail_pixels = (!settings.bare).then_some(look::DETAIL_PIXELS);
+        SelectOptions { family, pixel_error: settings.pixel_error, occlusion: settings.occlusion, detail_pixels }
+    }
+
+    fn select(&mut self, camera: &Camera, settings: &Settings, stats: &mut FrameStats) -> Result<(), RenderError> {
+        let (options, start) = (self.select_options(settings), Instant::now());
+        let list = self.selector.select(&self.terrain, settings.frozen.as_ref().unwrap_or(camera), &options)?;
+        stats.select += start.elapsed();
+        stats.complete &= list.is_complete();
+        self.needs.include(list.needs());
+        Ok(())
+    }
+
+    pub(super) fn stage(
+        &mut self,
+        camera: &Camera,
+        settings: &Settings,
+        projection: &Projection,
+        stats: &mut FrameStats,
+    ) -> Result<(), RenderError> {
+        self.select(camera, settings, stats)?;
+        self.geometry.stage(&self.terrain, self.selector.list(), settings.mode, projection, stats)
+    }
+
+    pub(super) fn draw_bare(
+        &mut self,
+        surface: &mut impl Surface,
+        projection: &Projection,
+    ) -> Result<u64, RenderError> {
+        let drape = match (&self.drape, &mut self.hillshade) {
+            (Some(drape), _) => drape,
+            (None, Some(hillshade)) => &*hillshade,
+            (None, place) => place.insert(Drape::new(&self.context, drape::hillshade(&self.terrain)?)?),
+        };
+        let program =
+            self.programs.get(if drape.kind() == DrapeKind::Whole { Shader::Bare } else { Shader::BarePages })?;
+        self.geometry.draw(surface, &program, &Both(projection, drape), &projection.parameters())
+    }
+
+    pub(super) fn make_painter(&mut self) -> Result<(), RenderError> {
+        if self.painter.is_none() {
+            self.painter = Some(Painter::new(&self.context, &self.terrain, self.streamer.budget(), self.legacy)?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn draw_lit(
+        &mut self,
+        surface: &mut impl Surface,
+        (camera, projection): (&Camera, &Projection),
+        settings: &Settings,
+        stats: &mut FrameStats,
+    ) -> Result<(), RenderError> {
+        self.select(camera, settings, stats)?;
+        self.make_painter()?;
+        let (options, start, own_depth) = (self.select_options(settings), Instant::now(), self.own_depth());
+        let Self { terrain, selector, planner, painter, geometry, programs, drape, needs, .. } = self;
+        let (list, painter) = (selector.list(), painter.as_mut().expect("just made"));
+        let plan = planner.plan(terrain, (list, &options), camera, settings, needs)?;
+        stats.select += start.elapsed();
+        stats.complete &= painter.shade(terrain, planner, &plan, false)? && plan.loaded;
+        let mut frame = Frame { terrain, geometry, programs, drape: drape.as_ref(), settings, plan, stats };
+        painter.reflect(&mut frame, planner, camera, own_depth)?;
+        frame.geometry.stage(terrain, list, settings.mode, projection, frame.stats)?;
+        painter.paint(surface, &mut frame, list, (camera, projection))
+    }
+
+    pub(super) fn draw_overlays(
+        &mut self,
+        surface: &mut impl Surface,
+        settings: &Settings,
+        projection: &Projection,
+    ) -> Result<u64, RenderError> {
+        let Settings { wireframe, show_levels, show_stitches, .. } = *settings;
+        let mut calls = 0;
+        for (wanted, polygon_mode) in
+            [(show_levels || show_stitches, PolygonMode::Fill), (wireframe, PolygonMode::Line)]
+        {
+            if wanted {
+                let lines = polygon_mode == PolygonMode::Line;
+                let uniforms = uniform! { nudge: projection.nudge(), lines: lines, show_levels: show_levels, show_stitches: show_stitches };
+                let parameters = DrawParameters { polygon_mode, ..projection.overlay_parameters() };
+                let program = self.programs.get(Shader::Overlay)?;
+                calls += self.geometry.draw(surface, &program, &Both(projection, &uniforms), &parameters)?;
+            }
+        }
+        Ok(calls)
+    }
+}
