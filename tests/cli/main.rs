@@ -4,8 +4,13 @@
 
 mod bake;
 mod bench;
+#[cfg(target_os = "linux")]
+mod desktop;
 mod help;
 mod info;
 mod mesh;
 mod pack;
+mod render;
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod view;

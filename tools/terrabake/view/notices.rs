@@ -7,6 +7,7 @@ use egui::{Align2, Color32, RichText};
 use crate::output;
 
 const SHOWN_FOR: Duration = Duration::from_secs(8);
+const MOST_SHOWN: usize = 4;
 const ERROR: Color32 = Color32::from_rgb(255, 140, 125);
 
 #[derive(Default)]
@@ -20,6 +21,7 @@ impl Notices {
     pub fn tell(&mut self, text: String) {
         output::note(&text);
         self.recent.push((text, Instant::now() + SHOWN_FOR));
+        self.recent.drain(..self.recent.len().saturating_sub(MOST_SHOWN));
     }
 
     pub fn fail(&mut self, error: &anyhow::Error) {
@@ -45,7 +47,7 @@ impl Notices {
             return;
         }
         let corner = egui::Window::new("notices").title_bar(false).anchor(Align2::RIGHT_BOTTOM, [-8.0, -8.0]);
-        corner.auto_sized().show(window, |ui| {
+        corner.interactable(self.error.is_some()).auto_sized().show(window, |ui| {
             ui.set_max_width((window.content_rect().width() - 330.0).clamp(200.0, 560.0));
             for text in self.recent.iter().map(|(text, _)| text).chain(states) {
                 ui.label(text);

@@ -9,7 +9,7 @@ use super::rig::Gait;
 use super::stage::Stage;
 use super::timeline::colour;
 use super::viewer::Viewer;
-use crate::{output, values};
+use crate::output;
 
 const WIDTH: f32 = 280.0;
 const MARGIN: f32 = 8.0;
@@ -24,6 +24,7 @@ pub fn set_style(window: &egui::Context) {
         style.interaction.selectable_labels = false;
         style.visuals.window_fill = Color32::from_rgba_unmultiplied(20, 23, 28, 242);
         style.visuals.window_shadow = egui::Shadow::NONE;
+        style.visuals.text_cursor.blink = false;
         style.visuals.slider_trailing_fill = true;
         style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(185);
         style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(215);
@@ -40,7 +41,7 @@ pub fn show(viewer: &mut Viewer) {
         ui.set_width(WIDTH);
         ui.add(egui::Label::new(RichText::new(loader::name(viewer.loader.flags())).heading().strong()).truncate());
         ui.add_space(2.0);
-        modes(ui, stage);
+        modes(ui, stage, if viewer.flight.is_some() { stage.drawn_mode() } else { stage.settings.mode });
         stage.timeline.plot(ui);
         ui.add_space(2.0);
         figures(ui, stage);
@@ -74,10 +75,10 @@ pub fn show(viewer: &mut Viewer) {
     }
 }
 
-fn modes(ui: &mut Ui, stage: &mut Stage) {
+fn modes(ui: &mut Ui, stage: &mut Stage, chosen: Mode) {
     ui.columns(Mode::ALL.len(), |columns| {
         for (ui, mode) in columns.iter_mut().zip(Mode::ALL) {
-            let is_chosen = stage.settings.mode == mode;
+            let is_chosen = mode == chosen;
             let (text, fill) =
                 if is_chosen { (Color32::BLACK, colour(mode)) } else { (colour(mode), Color32::from_gray(45)) };
             let button = Button::new(RichText::new(mode.name()).color(text)).fill(fill);
@@ -99,7 +100,7 @@ fn explanation(mode: Mode) -> &'static str {
 
 fn figures(ui: &mut Ui, stage: &Stage) {
     let stats = stage.stats.unwrap_or_default();
-    let frame = stage.timeline.recent_median(stage.mode()).unwrap_or_default();
+    let frame = stage.timeline.recent_median(stage.drawn_mode()).unwrap_or_default();
     let milliseconds = |time: std::time::Duration| format!("{:.3} ms", time.as_secs_f64() * 1e3);
     let figures = [
         ("Frame", format!("{frame:.*} ms", if frame < 10.0 { 2 } else { 1 })),
@@ -124,7 +125,6 @@ fn figures(ui: &mut Ui, stage: &Stage) {
 fn method(ui: &mut Ui, stage: &mut Stage) {
     let settings = &mut stage.settings;
     slider(ui, "Pixel error", Slider::new(&mut settings.pixel_error, 0.25..=16.0).logarithmic(true).max_decimals(2));
-    settings.pixel_error = settings.pixel_error.max(*values::PIXEL_ERRORS.start()).min(*values::PIXEL_ERRORS.end());
     let mut is_frozen = settings.frozen.is_some();
     ui.columns_const(|[left, right]| {
         left.checkbox(&mut settings.wireframe, "Wireframe");
@@ -141,7 +141,8 @@ fn method(ui: &mut Ui, stage: &mut Stage) {
 
 fn landscape(ui: &mut Ui, stage: &mut Stage, ripples_at_rest: &mut bool) -> anyhow::Result<()> {
     let (original, mut height_scale) = (stage.own_height_scale, stage.scene.terrain().scale().height);
-    let stretch = Slider::new(&mut height_scale, original / 8.0..=original * 8.0).logarithmic(true);
+    let stretch =
+        Slider::new(&mut height_scale, original / 8.0..=original * 8.0).logarithmic(true).custom_formatter(short);
     let is_stretched = slider(ui, "Height scale", stretch);
 
     let sun = &mut stage.settings.sun;
@@ -150,7 +151,9 @@ fn landscape(ui: &mut Ui, stage: &mut Stage, ripples_at_rest: &mut bool) -> anyh
 
     let [low, high] = stage.scene.terrain().height_range();
     let mut has_water = stage.settings.water_level.is_some();
-    has_water |= slider(ui, "Water level", Slider::new(&mut stage.water_level, low..=high));
+    // A flat map can be flooded too.
+    let levels = low..=high.max(low + stage.terrain().extent()[0] / 1000.0);
+    has_water |= slider(ui, "Water level", Slider::new(&mut stage.water_level, levels).custom_formatter(short));
     ui.horizontal(|ui| {
         ui.checkbox(&mut has_water, "Water");
         ui.checkbox(ripples_at_rest, "Never still").on_hover_text("Keep drawing ripples while the camera rests");
@@ -198,6 +201,15 @@ fn slider(ui: &mut Ui, name: &str, slider: Slider) -> bool {
         ui.add(slider.clamping(SliderClamping::Edits)).changed()
     });
     row.inner
+}
+
+/// Four digits, whatever the size, so that the panel keeps its width.
+fn short(value: f64, _: std::ops::RangeInclusive<usize>) -> String {
+    match value.abs() {
+        0.0 => "0".into(),
+        size @ 0.01..1e6 => format!("{value:.*}", (3.0 - size.log10().floor()).max(0.0) as usize),
+        _ => format!("{value:.2e}"),
+    }
 }
 
 fn buttons(ui: &mut Ui, command: &mut Option<Command>, row: &[(&str, &str, Command)]) {

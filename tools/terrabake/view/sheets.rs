@@ -84,6 +84,8 @@ fn comparison(ui: &mut Ui, outcome: &Comparison) {
 fn path_field(ui: &mut Ui, typed: &mut String) -> bool {
     ui.label("Type the path of a heightmap, a folder of tiles or a pack, or drop files on the window.");
     let field = ui.add(egui::TextEdit::singleline(typed).desired_width(f32::INFINITY));
-    field.request_focus();
+    if !field.has_focus() {
+        field.request_focus();
+    }
     ui.input(|input| input.key_pressed(Key::Enter))
 }

@@ -108,6 +108,11 @@ impl Stage {
         self.stats.is_some_and(|stats| !stats.complete && !stats.over_budget)
     }
 
+    /// The mode of the last frame, which a comparison chooses.
+    pub fn drawn_mode(&self) -> Mode {
+        self.drawn.as_ref().map_or(self.mode(), |(_, settings)| settings.mode)
+    }
+
     /// The size of the last frame.
     pub fn viewport(&self) -> [u32; 2] {
         self.drawn.as_ref().map_or([1, 1], |(camera, _)| camera.viewport())
@@ -115,8 +120,12 @@ impl Stage {
 
     /// Draws the user's view, and moves the water on.
     pub fn draw_view(&mut self, viewport: [u32; 2]) -> Result<()> {
-        let is_new_mode = self.drawn.as_ref().is_some_and(|(_, settings)| settings.mode != self.mode());
-        self.encores = if is_new_mode { STEADY_FRAMES } else { self.encores.saturating_sub(1) };
+        self.encores = match &self.drawn {
+            // A scene's first frame compiles shaders, and says little about the next.
+            None => 2,
+            Some((_, settings)) if settings.mode != self.mode() => STEADY_FRAMES,
+            Some(_) => self.encores.saturating_sub(1),
+        };
         self.settings.time +=
             std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32().min(LONGEST_RIPPLE_STEP);
         self.draw(self.rig.pose().camera(viewport)?, self.drawable_settings()).map(drop)
@@ -126,6 +135,8 @@ impl Stage {
     /// is no part of the time.
     pub fn draw(&mut self, camera: Camera, settings: Settings) -> Result<Frame> {
         (self.drawn, self.stats) = (Some((camera, settings.clone())), None);
+        // The last swap may still be waiting for the display.
+        self.scene.finish();
         let start = Instant::now();
         let stats = self.scene.draw(&camera, &settings)?;
         self.scene.finish();

@@ -70,5 +70,5 @@ fn round_up(milliseconds: f64) -> f64 {
 
 fn quantile(mut values: Vec<f64>, fraction: f64) -> Option<f64> {
     values.sort_by(f64::total_cmp);
-    values.get((values.len() as f64 * fraction) as usize).copied()
+    values.get((values.len().saturating_sub(1) as f64 * fraction) as usize).copied()
 }

@@ -14,9 +14,10 @@ use super::flight::Flight;
 use super::keys::{Command, Keyboard};
 use super::loader::{self, Arrival, Loader};
 use super::notices::Notices;
+use super::pointer::Pointer;
 use super::rig::Rig;
 use super::stage::Stage;
-use super::{panel, pointer, sheets};
+use super::{panel, sheets};
 use crate::bench::Table;
 use crate::comparison::Comparison;
 use crate::scene_flags::{Inputs, SceneFlags};
@@ -43,6 +44,7 @@ pub struct Viewer {
     pub shows_help: bool,
     /// The text in the sheet that opens a map, while that is shown.
     pub typed_path: Option<String>,
+    pointer: Pointer,
     shows_panel: bool,
     wants_screenshot: bool,
     first_mode: Option<Mode>,
@@ -63,6 +65,7 @@ impl Viewer {
             ripples_at_rest: false,
             shows_help: false,
             typed_path: None,
+            pointer: Pointer::default(),
             shows_panel: true,
             wants_screenshot: false,
             first_mode,
@@ -204,7 +207,7 @@ impl Viewer {
         let (is_hurried, has_focus) = self.window.input(|input| (input.modifiers.shift, input.focused));
         let terrain = stage.scene.terrain();
         stage.rig.travel(travel, if is_hurried { SHIFT_BOOST } else { 1.0 }, terrain);
-        self.under_cursor = pointer::steer(&self.window, &mut stage.rig, terrain, viewport);
+        self.under_cursor = self.pointer.steer(&self.window, &mut stage.rig, terrain, viewport);
         stage.rig.settle(terrain);
         self.capture.record(stage.rig.pose());
 

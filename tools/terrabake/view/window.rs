@@ -5,7 +5,9 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow};
 use egui_glium::{Painter, egui_winit};
 use glium::Surface;
+use glium::backend::Facade;
 use glutin::surface::WindowSurface;
+use terrabake::camera::MAX_VIEWPORT_SIDE;
 use terrabake::render::{Mode, window_context};
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
@@ -97,12 +99,13 @@ impl Screen {
         let viewport: [u32; 2] = self.window.inner_size().into();
         let mut updated = Ok(());
         let input = self.input.take_egui_input(&self.window);
-        let output = egui.run(input, |_| updated = viewer.update(&self.display, viewport));
+        let output = egui
+            .run(input, |_| updated = viewer.update(&self.display, viewport.map(|side| side.min(MAX_VIEWPORT_SIDE))));
         updated?;
         self.input.handle_platform_output(&self.window, output.platform_output);
         let meshes = egui.tessellate(output.shapes, output.pixels_per_point);
 
-        let mut frame = glium::Frame::new(glium::backend::Facade::get_context(&self.display).clone(), viewport.into());
+        let mut frame = glium::Frame::new(self.display.get_context().clone(), viewport.into());
         match viewer.scene() {
             Some(scene) => scene.present(&frame),
             None => frame.clear_color(0.07, 0.08, 0.1, 1.0),
@@ -126,11 +129,13 @@ impl Screen {
 #[cfg(target_os = "linux")]
 fn take_unmanaged_keyboard(window: &Window) -> Option<()> {
     use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
+    use x11rb::connection::Connection;
     use x11rb::protocol::xproto::{ConnectionExt, InputFocus};
 
     let RawWindowHandle::Xlib(handle) = window.window_handle().ok()?.as_raw() else { return None };
-    let (server, _) = x11rb::connect(None).ok()?;
-    if server.get_input_focus().ok()?.reply().ok()?.focus == u32::from(InputFocus::POINTER_ROOT) {
+    let (server, screen) = x11rb::connect(None).ok()?;
+    let focus = server.get_input_focus().ok()?.reply().ok()?.focus;
+    if [InputFocus::NONE.into(), InputFocus::POINTER_ROOT.into(), server.setup().roots[screen].root].contains(&focus) {
         server
             .set_input_focus(InputFocus::POINTER_ROOT, handle.window as u32, x11rb::CURRENT_TIME)
             .ok()?
@@ -148,7 +153,7 @@ impl App {
             return if self.occluded || !screen.has_pixels() { Ok(()) } else { screen.draw(viewer, &self.egui) };
         }
         // While a widget has the focus, the keys are its own.
-        let widget_has_keys = self.egui.wants_keyboard_input();
+        let widget_has_keys = self.egui.wants_keyboard_input() || viewer.typed_path.is_some();
         if screen.input.on_window_event(&screen.window, &event).repaint {
             screen.window.request_redraw();
         }
