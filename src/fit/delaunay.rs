@@ -28,6 +28,24 @@ impl Delaunay {
         &self.triangles
     }
 
+    /// Each edge between two triangles: those, with its number in each; then its ends, and the corners across from it.
+    pub fn inner_edges(&self) -> impl Iterator<Item = ([(usize, u8); 2], [Point; 4])> {
+        let edges = (0..self.triangles.len()).flat_map(|triangle| (0..3).map(move |edge| (triangle, edge)));
+        edges.filter_map(|(triangle, edge)| {
+            let twin = self.twins[triangle][edge] as usize;
+            let (other, entry, corners) = (twin / 4, twin % 4, &self.triangles[triangle]);
+            (other < triangle).then(|| {
+                let quad = [
+                    corners[edge],
+                    corners[(edge + 1) % 3],
+                    corners[(edge + 2) % 3],
+                    self.triangles[other][(entry + 2) % 3],
+                ];
+                ([(triangle, edge as u8), (other, entry as u8)], quad)
+            })
+        })
+    }
+
     /// Replaces the triangles whose circumcircle strictly holds `point` with a fan around it, and returns the fan. The
     /// search starts at triangle `near`. A point that is a vertex already, or lies outside, changes nothing.
     pub fn insert(&mut self, point: Point, near: u32) -> &[u32] {

@@ -8,7 +8,9 @@ use std::hint::select_unpredictable;
 use super::delaunay::{Delaunay, Point};
 use super::deviation::largest_miss;
 use super::raster::{Columns, Facet};
+use crate::terrain::address::{Layout, Node};
 use crate::terrain::patches::greater;
+use crate::terrain::tile::Heights;
 
 /// The samples of a rectangle that may become vertices: every 2^`level`-th, and those on the far sides.
 #[derive(Clone, Copy)]
@@ -22,7 +24,14 @@ pub(crate) struct Lattice<'a> {
     pub cells: Point,
 }
 
-impl Lattice<'_> {
+impl<'a> Lattice<'a> {
+    /// The lattice of a node whose home is `tile`.
+    pub(super) fn of(layout: Layout, tile: &'a Heights, node: Node) -> Self {
+        let ([column, row], pitch) = (tile.locate(node.origin), tile.size[0]);
+        let cells = layout.clip(node).map(|cells| cells as i32);
+        Self { values: &tile.values[row * pitch + column..], pitch, level: tile.id.level, cells }
+    }
+
     pub fn height_at(&self, point: Point) -> f32 {
         let [column, row] = point.map(|coordinate| steps_to(coordinate, self.level) as usize);
         self.values[row * self.pitch + column]
@@ -66,6 +75,10 @@ impl<'a> Greedy<'a> {
     /// Takes errors up to `floor` as 0, which saves time if no finer limit will be asked for.
     pub fn down_to(self, floor: f32) -> Self {
         Self { floor, ..self }
+    }
+
+    pub fn mesh(&self) -> &Delaunay {
+        &self.mesh
     }
 
     pub fn triangles(&self) -> &[[Point; 3]] {

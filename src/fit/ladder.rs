@@ -3,6 +3,7 @@
 use super::border;
 use super::delaunay::{Point, turn};
 use super::deviation;
+use super::flips::Flipper;
 use super::greedy::{Greedy, Lattice};
 use super::raster::Facet;
 use crate::terrain::patches::greater;
@@ -38,7 +39,7 @@ impl Ladder {
     /// `border` lists the inner samples of the four sides by falling rank. No rung goes below `lowest_step`.
     pub fn fit(lattice: Lattice, border: &[(u8, Point)], lowest_step: u8, max_triangles: usize) -> Self {
         let mut ladder = Self { points: Vec::new(), rungs: Vec::new(), facets: Vec::new() };
-        let mut greedy = Greedy::new(lattice);
+        let (mut greedy, mut flipper) = (Greedy::new(lattice), Flipper::default());
         // For each slot of the triangulation: what it held at the last rung, and which facet that is.
         let mut slots: Vec<([Point; 3], u32)> = Vec::new();
         let mut border = border.iter().peekable();
@@ -48,7 +49,8 @@ impl Ladder {
             let holds_until = border::rank(greedy.error()).max(border.peek().map_or(1, |&&(rank, _)| rank));
             let is_last = holds_until.min(step) <= lowest_step.max(1);
             if is_last || greedy.triangles().len() as f32 >= MIN_GROWTH * slots.len() as f32 {
-                ladder.snapshot(&lattice, &greedy, &mut slots, step);
+                let facets = ladder.add_facets(&lattice, flipper.flip(greedy.mesh(), &lattice), &mut slots);
+                ladder.rungs.push(Draft { step, points: greedy.points().len(), facets });
             }
             if is_last {
                 break;
@@ -65,17 +67,19 @@ impl Ladder {
         ladder
     }
 
-    fn snapshot(&mut self, lattice: &Lattice, greedy: &Greedy, slots: &mut Vec<([Point; 3], u32)>, step: u8) {
-        slots.resize(greedy.triangles().len(), ([[0; 2]; 3], 0));
-        for (slot, &corners) in slots.iter_mut().zip(greedy.triangles()).filter(|(slot, corners)| slot.0 != **corners) {
+    /// The numbers of a rung's facets. Only those that the last rung did not have are new.
+    fn add_facets(
+        &mut self,
+        lattice: &Lattice,
+        triangles: &[[Point; 3]],
+        slots: &mut Vec<([Point; 3], u32)>,
+    ) -> Vec<u32> {
+        slots.resize(triangles.len(), ([[0; 2]; 3], 0));
+        for (slot, &corners) in slots.iter_mut().zip(triangles).filter(|(slot, corners)| slot.0 != **corners) {
             *slot = (corners, self.facets.len() as u32);
             self.facets.push((Facet::new(corners, |corner| lattice.height_at(corner)), 0.0));
         }
-        self.rungs.push(Draft {
-            step,
-            points: greedy.points().len(),
-            facets: slots.iter().map(|slot| slot.1).collect(),
-        });
+        slots.iter().map(|slot| slot.1).collect()
     }
 
     /// Takes in one tile of level 0, whose first sample is at `origin` from the node's.

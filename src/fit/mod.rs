@@ -7,6 +7,7 @@
 pub(crate) mod border;
 pub(crate) mod delaunay;
 mod deviation;
+mod flips;
 pub(crate) mod greedy;
 mod ladder;
 mod raster;
@@ -34,10 +35,10 @@ fn node_bits(layout: Layout, level: u8) -> std::ops::RangeInclusive<u8> {
     smallest..=(level + LATTICE_BITS).min(layout.root().bits)
 }
 
-/// The nodes of `tile` that have a ladder, in the order they are stored in. A single patch has only its full grid.
+/// The nodes of `tile` that have a ladder, in the order they are stored in.
 fn ladder_nodes(layout: Layout, tile: TileId) -> impl Iterator<Item = Node> {
     let (origin, cells) = (tile.node().origin, layout.clip(tile.node()));
-    node_bits(layout, tile.level).filter(|&bits| bits > PATCH_BITS).flat_map(move |bits| {
+    node_bits(layout, tile.level).flat_map(move |bits| {
         let along = move |axis: usize| (origin[axis]..origin[axis] + cells[axis]).step_by(1 << bits);
         along(1).flat_map(move |z| along(0).map(move |x| Node { bits, origin: [x, z] }))
     })

@@ -58,7 +58,8 @@ impl Lines {
 /// The most triangles in a rung. Beyond that, four smaller nodes follow the distance to the eye better.
 fn max_triangles(node: Node) -> usize {
     match node.bits {
-        ..=4 => 200,
+        ..=3 => 80,
+        4 => 200,
         5 => 340,
         _ => 600,
     }
@@ -155,8 +156,7 @@ impl Borders {
             }));
         }
         border.sort_by_key(|&(rank, _)| !rank);
-        let values = &tile.values[start[1] * tile.size[0] + start[0]..];
-        Ladder::fit(Lattice { values, pitch: tile.size[0], level, cells }, &border, lowest_step, max_triangles(node))
+        Ladder::fit(Lattice::of(layout, tile, node), &border, lowest_step, max_triangles(node))
     }
 }
 

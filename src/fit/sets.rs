@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::delaunay::{Delaunay, Point};
-use super::greedy::steps_to;
+use super::flips::Flipper;
+use super::greedy::{Lattice, steps_to};
 use super::recipe::{Lines, Recipe};
 use super::{PITCH, border, ladder_nodes, node_bits};
 use crate::sets::{Variant, write_variant};
 use crate::terrain::address::{Layout, Node, PATCH_BITS, TILE_BITS, TileId};
-use crate::terrain::tile::fresh_stamp;
+use crate::terrain::tile::{Heights, fresh_stamp};
 
 /// One triangulation of a node.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -56,7 +57,8 @@ struct Corner {
 
 impl FittedSets {
     /// None if the recipe does not fit the tile.
-    pub fn expand(layout: Layout, id: TileId, recipe: &Recipe) -> Option<Self> {
+    pub fn expand(layout: Layout, tile: &Heights, recipe: &Recipe) -> Option<Self> {
+        let id = tile.id;
         let sizes = node_bits(layout, id.level);
         let table = |bits: u8| {
             let pitch = (1 << (id.level + TILE_BITS - bits)) + 1;
@@ -74,10 +76,8 @@ impl FittedSets {
         for bits in sizes {
             sets.add_slivers(Lines::of(layout, id), bits, recipe)?;
         }
-        if id.level == 0 {
-            sets.add_full_grid();
-        }
-        sets.add_ladders(layout, recipe)?;
+        let full_grid = (id.level == 0).then(|| sets.add_full_grid());
+        sets.add_ladders(layout, tile, recipe, full_grid)?;
         sets.indices.shrink_to_fit();
         Some(sets)
     }
@@ -86,7 +86,8 @@ impl FittedSets {
     pub fn memory(layout: Layout, id: TileId, triangles: usize) -> usize {
         let samples: usize = layout.samples_in(id).iter().map(|samples| samples + PITCH as usize).product();
         let slivers: usize = node_bits(layout, id.level).map(|bits| 2 * (samples >> (bits - id.level))).sum();
-        (triangles + slivers) * size_of::<[u16; 3]>()
+        // One byte a triangle covers the ranks, the rungs and the tables.
+        (triangles + slivers) * (size_of::<[u16; 3]>() + 1)
     }
 
     /// A node's rungs, from coarse to fine. There is at least one.
@@ -144,23 +145,23 @@ impl FittedSets {
         Some(())
     }
 
-    fn add_full_grid(&mut self) {
+    fn add_full_grid(&mut self) -> Rung {
         let (first, cells) = (self.indices.len(), 1 << PATCH_BITS);
         write_variant(cells.into(), Variant { level: 0, deltas: [0; 4] }, &mut self.indices);
         for index in &mut self.indices[first..] {
             *index = *index / (cells + 1) * PITCH as u16 + *index % (cells + 1);
         }
-        self.tables[0].corners.iter_mut().for_each(|corner| corner.ladder = 0..1);
-        self.rungs.push(Rung { first: first as u32, count: (self.indices.len() - first) as u32, ..Rung::default() });
+        Rung { first: first as u32, count: (self.indices.len() - first) as u32, ..Rung::default() }
     }
 
-    fn add_ladders(&mut self, layout: Layout, recipe: &Recipe) -> Option<()> {
+    /// The ladder of a single patch ends in `full_grid`, which they all share.
+    fn add_ladders(&mut self, layout: Layout, tile: &Heights, recipe: &Recipe, full_grid: Option<Rung>) -> Option<()> {
         let level = self.id.level;
         let (mut rung_counts, mut points) = (recipe.rung_counts.iter(), recipe.points.iter());
         let mut rungs = recipe.steps.iter().zip(&recipe.added).zip(recipe.errors.iter().zip(&recipe.typical_errors));
-        let (mut mesh, mut order) = (Delaunay::default(), Vec::new());
+        let (mut mesh, mut flipper, mut order) = (Delaunay::default(), Flipper::default(), Vec::new());
         for node in ladder_nodes(layout, self.id) {
-            let cells = layout.clip(node).map(|cells| cells as i32);
+            let lattice @ Lattice { cells, .. } = Lattice::of(layout, tile, node);
             mesh.reset(cells);
             let first_rung = self.rungs.len() as u32;
             for _ in 0..rung_counts.next().copied().filter(|&count| count > 0)? {
@@ -170,9 +171,10 @@ impl FittedSets {
                     mesh.insert([0, 1].map(|axis| (i32::from(point[axis]) << level).min(cells[axis])), 0).first()?;
                 }
                 let first = self.indices.len() as u32;
-                write_in_strips(mesh.triangles(), level, &mut order, &mut self.indices);
+                write_in_strips(flipper.flip(&mesh, &lattice), level, &mut order, &mut self.indices);
                 self.rungs.push(Rung { error, typical_error, step, first, count: self.indices.len() as u32 - first });
             }
+            self.rungs.extend(full_grid.filter(|_| node.bits == PATCH_BITS));
             let (table, index) = self.locate(node);
             self.tables[table].corners[index].ladder = first_rung..self.rungs.len() as u32;
         }

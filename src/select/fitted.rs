@@ -11,9 +11,9 @@ use crate::terrain::address::Node;
 use crate::terrain::patches::greater;
 
 /// The triangles that a split must be expected to save, to pay for its further draws and borders.
-const SPLIT_SAVING: f32 = 110.0;
+const SPLIT_SAVING: f32 = 120.0;
 /// The share of the pixel error that a rung may typically use where it has a triangle for each pixel.
-const TYPICAL_SHARE: f32 = 0.56;
+const TYPICAL_SHARE: f32 = 0.62;
 
 #[inline(always)]
 pub(super) fn choose(cell: &mut Cell, lookup: &mut Lookup, view: &View) -> Option<()> {
@@ -32,7 +32,7 @@ pub(super) fn choose(cell: &mut Cell, lookup: &mut Lookup, view: &View) -> Optio
         ladder.iter().find(|rung| rung.error <= sight.tolerance && (rung.error <= unseen || is_worth_it(rung)));
     cell.rung = *enough.or(ladder.last())?;
     // A whole rung is as fine as its nearest point needs. Children can be coarser further away, or out of view.
-    let saving = 0.5 * (1.0 - spread.powi(-2)) + if sight.clipped { 0.15 } else { 0.0 };
+    let saving = 0.5 * (1.0 - spread.powi(-2)) + if sight.clipped { 0.25 } else { 0.0 };
     cell.wants_split = enough.is_none() || (cell.rung.count / 3) as f32 * saving > SPLIT_SAVING;
     Some(())
 }
@@ -53,7 +53,7 @@ impl Seam {
         let cells = self.between.map(|index| &tree.cells[index]);
         // Of the two, only one that is as small as the seam is sure to hold it with its own tiles.
         let small = self.between[usize::from(cells[0].node.bits != self.block.node.bits)];
-        (cells[0].drawn && cells[1].drawn)
+        (cells[0].exposed && cells[1].exposed)
             .then(|| Block { detail: tree.detail(small, self.block.tile), ..self.block.clone() })
     }
 }

@@ -4,6 +4,10 @@ use super::horizon::Horizon;
 use super::tree::{ROOT, Tree};
 use super::{Block, Family, fitted, shared};
 use crate::terrain::Terrain;
+use crate::terrain::address::{Node, PATCH_BITS};
+
+/// How many times a fitted leaf is halved to test it against the horizon. It is too large for one box to say much.
+const FITTED_HALVINGS: u8 = 2;
 
 pub(super) fn list_blocks(tree: &mut Tree, horizon: Option<&mut Horizon>, blocks: &mut Vec<Block>) {
     Lister { horizon, blocks }.visit(tree, ROOT);
@@ -17,31 +21,52 @@ struct Lister<'a> {
 impl Lister<'_> {
     fn visit(&mut self, tree: &mut Tree, index: usize) {
         let cell = &tree.cells[index];
+        let (node, is_leaf) = (cell.node, cell.is_leaf());
+        let in_parts = is_leaf && tree.family == Family::Fitted && node.bits > PATCH_BITS;
         if !cell.sight.visible
-            || self.horizon.as_mut().is_some_and(|horizon| horizon.hides(&cell.bounds, cell.is_leaf()))
+            || self.horizon.as_mut().is_some_and(|horizon| horizon.hides(&cell.bounds, is_leaf && !in_parts))
         {
             return;
         }
-        let listed = self.blocks.len();
-        if cell.is_leaf() {
-            let block = match tree.family {
-                Family::Shared(config) => shared::block(cell, config, tree.grid_bits),
-                Family::Fitted => fitted::block(cell.node, cell.rung.first..cell.rung.first + cell.rung.count),
-            };
-            self.blocks.push(Block { detail: tree.detail(index, block.tile), ..block });
-        } else {
-            let (node, first, nearest) = (cell.node, cell.child(0), nearest_quadrant(tree, index));
+        tree.cells[index].exposed = true;
+        let cell = &tree.cells[index];
+        if !is_leaf {
+            let (first, nearest, listed) = (cell.child(0), nearest_quadrant(tree, node), self.blocks.len());
             (0..4).for_each(|order| self.visit(tree, first + (order ^ nearest)));
             if self.blocks.len() == listed + 4 {
                 shared::join(self.blocks, node);
             }
+            return;
         }
-        tree.cells[index].drawn = self.blocks.len() > listed;
+        let block = match tree.family {
+            Family::Shared(config) => shared::block(cell, config, tree.grid_bits),
+            Family::Fitted => fitted::block(node, cell.rung.first..cell.rung.first + cell.rung.count),
+        };
+        let error = cell.rung.error;
+        if !(in_parts
+            && self.horizon.as_mut().is_some_and(|horizon| hides_parts(horizon, tree, node, error, FITTED_HALVINGS)))
+        {
+            self.blocks.push(Block { detail: tree.detail(index, block.tile), ..block });
+        }
     }
 }
 
-fn nearest_quadrant(tree: &Tree, index: usize) -> usize {
-    let node = tree.cells[index].node;
+/// Whether no part of a surface within `error` of the ground can be seen. The parts that can raise the horizon.
+fn hides_parts(horizon: &mut Horizon, tree: &mut Tree, node: Node, error: f32, halvings: u8) -> bool {
+    let Some(patches) = tree.patches_under(node) else { return false };
+    let (seen, nearest) = (tree.view.look_at_children(node, patches, error, true), nearest_quadrant(tree, node));
+    let mut all_hidden = true;
+    for quadrant in (0..4).map(|order| order ^ nearest) {
+        let (part, (bounds, sight)) = (node.child(quadrant), seen(quadrant));
+        let is_last = halvings == 1 || part.bits == PATCH_BITS;
+        all_hidden &= !sight.visible
+            || horizon.hides(&bounds, is_last)
+            || !is_last && hides_parts(horizon, tree, part, error, halvings - 1);
+    }
+    all_hidden
+}
+
+fn nearest_quadrant(tree: &Tree, node: Node) -> usize {
     let beyond_middle = |axis: usize| tree.view.eye[2 * axis] >= f64::from(node.origin[axis] + node.cells() / 2);
     usize::from(beyond_middle(0)) | usize::from(beyond_middle(1)) << 1
 }
@@ -52,7 +77,7 @@ pub(super) fn eye_is_above_ground(tree: &Tree, terrain: &Terrain) -> bool {
     let ([x, y, z], scale) = (tree.view.eye, terrain.scale());
     let mut index = ROOT;
     while !tree.cells[index].is_leaf() {
-        index = tree.cells[index].child(nearest_quadrant(tree, index));
+        index = tree.cells[index].child(nearest_quadrant(tree, tree.cells[index].node));
     }
     let leaf = &tree.cells[index];
     if terrain.lacks_heights || !leaf.on_map || leaf.bounds.gap(0) + leaf.bounds.gap(2) > 0.0 {

@@ -5,6 +5,7 @@ use super::view::{Bounds, Sight, View};
 use super::{Family, fitted, shared};
 use crate::fit::Rung;
 use crate::terrain::address::{Layout, Node, PATCH_BITS, TILE_BITS, TileId};
+use crate::terrain::tile::Patch;
 
 pub(super) const ROOT: usize = 0;
 /// A cell that is not on the map: the root is grown as the first of four.
@@ -23,8 +24,8 @@ pub(super) struct Cell {
     pub wants_split: bool,
     /// Set on a leaf that must not be split, as its neighbour cannot follow.
     pub pinned: bool,
-    /// Whether any of it is in the draw list.
-    pub drawn: bool,
+    /// Whether its box is in view, and not wholly below the horizon.
+    pub exposed: bool,
     /// Its fitted set. With shared sets only the error counts.
     pub rung: Rung,
     /// North, east, south and west.
@@ -84,34 +85,33 @@ impl<'a> Tree<'a> {
         true
     }
 
-    /// None if a tile that they need is not in memory.
-    fn add_children(&mut self, parent: Node, clipped: bool) -> Option<()> {
+    /// The patches of a node's children, if their tile is in memory. A child that is off the map has none.
+    #[inline(always)]
+    pub fn patches_under(&mut self, parent: Node) -> Option<[Option<&'a Patch>; 4]> {
         let level = (parent.bits - 1 - PATCH_BITS).min(self.layout.top_level());
         let tile = self.lookup.ground(TileId::containing(parent.origin, level))?;
         let (first, row) = (tile.heights.patch_index(parent.origin), tile.heights.patch_counts()[0]);
-        let reaches = self.layout.clip(parent).map(|cells| cells > parent.cells() / 2);
-        let on_map = [true, reaches[0], reaches[1], reaches[0] && reaches[1]];
-        let patch = |quadrant: usize| {
-            &tile.patches[first + usize::from(on_map[quadrant]) * (quadrant % 2 + quadrant / 2 * row)]
-        };
-        let [a, b, c, d] = [patch(0), patch(1), patch(2), patch(3)];
-        let seen = self.view.look_at_children(
-            parent,
-            [[a.low, b.low, c.low, d.low], [a.high, b.high, c.high, d.high]],
-            clipped,
-        );
-        for (quadrant, on_map) in on_map.into_iter().enumerate() {
-            let (node, (bounds, sight)) = (parent.child(quadrant), seen(quadrant));
+        let [east, south] = self.layout.clip(parent).map(|cells| cells > parent.cells() / 2);
+        let patch = |on_map: bool, offset: usize| on_map.then(|| &tile.patches[first + offset]);
+        Some([patch(true, 0), patch(east, 1), patch(south, row), patch(east && south, row + 1)])
+    }
+
+    /// None if a tile that they need is not in memory.
+    fn add_children(&mut self, parent: Node, clipped: bool) -> Option<()> {
+        let patches = self.patches_under(parent)?;
+        let seen = self.view.look_at_children(parent, patches, 0.0, clipped);
+        for (quadrant, patch) in patches.into_iter().enumerate() {
+            let (node, on_map, (bounds, sight)) = (parent.child(quadrant), patch.is_some(), seen(quadrant));
             self.cells.push(Cell {
                 node,
                 children: 0,
                 on_map,
                 bounds,
-                sight: Sight { visible: sight.visible & on_map, ..sight },
+                sight,
                 wants_split: false,
                 pinned: false,
-                drawn: false,
-                rung: Rung { error: patch(quadrant).error, ..Rung::default() },
+                exposed: false,
+                rung: Rung { error: patch.map_or(0.0, |patch| patch.error), ..Rung::default() },
                 deltas: [0; 4],
             });
             let Some(cell) = self.cells.last_mut().filter(|_| on_map) else { continue };

@@ -8,6 +8,7 @@ use crate::camera::Camera;
 use crate::terrain::Terrain;
 use crate::terrain::address::{Layout, Node};
 use crate::terrain::patches::greater;
+use crate::terrain::tile::Patch;
 
 /// A box relative to the eye, in samples east, raw units up and samples south.
 #[derive(Debug, Clone, Copy, Default)]
@@ -85,13 +86,14 @@ impl View {
         }
     }
 
-    /// The boxes of a node's four children, given their lowest and highest raw values, and how each lies in the view.
+    /// The boxes of a node's four children, with `margin` above and below their patches, and how each lies in the view.
     /// They are worked out side by side, one in each lane. `clipped` is false if the node is known to be wholly in view.
     #[inline(always)]
     pub fn look_at_children(
         &self,
         node: Node,
-        heights: [[f32; 4]; 2],
+        patches: [Option<&Patch>; 4],
+        margin: f32,
         clipped: bool,
     ) -> impl Fn(usize) -> (Bounds, Sight) + use<> {
         let lines = |axis: usize| {
@@ -102,11 +104,22 @@ impl View {
             [line(0), line(1), line(2)]
         };
         let ([x0, x1, x2], [z0, z1, z2]) = (lines(0), lines(1));
+        let on_map = patches.map(|patch| patch.is_some());
+        let range = |quadrant: usize| patches[quadrant].map_or((0.0, 0.0), |patch| (patch.low, patch.high));
+        let (a, b, c, d) = (range(0), range(1), range(2), range(3));
         // Two subtractions keep the precision that the eye has in f64.
         let eye = self.eye[1] as f32;
         let above_eye = |raw: [f32; 4]| f32x4::from_array(raw) - eye - (self.eye[1] - f64::from(eye)) as f32;
-        let min = [f32x4::from_array([x0, x1, x0, x1]), above_eye(heights[0]), f32x4::from_array([z0, z0, z1, z1])];
-        let max = [f32x4::from_array([x1, x2, x1, x2]), above_eye(heights[1]), f32x4::from_array([z1, z1, z2, z2])];
+        let min = [
+            f32x4::from_array([x0, x1, x0, x1]),
+            above_eye([a.0, b.0, c.0, d.0]) - margin,
+            f32x4::from_array([z0, z0, z1, z1]),
+        ];
+        let max = [
+            f32x4::from_array([x1, x2, x1, x2]),
+            above_eye([a.1, b.1, c.1, d.1]) + margin,
+            f32x4::from_array([z1, z1, z2, z2]),
+        ];
         // The least and the most that the boxes reach along a direction.
         let reach = |direction: &[f32; 3]| {
             let (mut least, mut most) = (f32x4::ZERO, f32x4::ZERO);
@@ -133,7 +146,7 @@ impl View {
             let corner = |corner: &[f32x4; 3]| {
                 [corner[0].as_array()[lane], corner[1].as_array()[lane], corner[2].as_array()[lane]]
             };
-            let (visible, clipped) = (in_view[lane] >= 0.0, least_inside.as_array()[lane] < 0.0);
+            let (visible, clipped) = (on_map[lane] & (in_view[lane] >= 0.0), least_inside.as_array()[lane] < 0.0);
             let sight = Sight { visible, clipped, near: near[lane], middle: middle[lane], tolerance: tolerance[lane] };
             (Bounds { min: corner(&min), max: corner(&max) }, sight)
         }

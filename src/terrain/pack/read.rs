@@ -131,7 +131,8 @@ impl Pack {
     }
 
     pub fn sets(&self, id: TileId) -> Result<FittedSets, TerrainError> {
-        self.decode((id, Part::Sets), |recipe| FittedSets::expand(self.layout, id, &recipe))
+        let ground = self.ground(id)?;
+        self.decode((id, Part::Sets), |recipe| FittedSets::expand(self.layout, &ground.heights, &recipe))
     }
 
     /// A tile's ground, from the last few if it is among them.

@@ -144,7 +144,7 @@ impl<'a> Meter<'a> {
 
     /// Level 0 has most of the ladders, and every tile is measured against all the ground under it.
     fn work(layout: Layout, id: TileId) -> u64 {
-        let fitting = if id.level == 0 { 80 } else { 12 };
+        let fitting = if id.level == 0 { 160 } else { 16 };
         fitting + layout.tiles_under(id.node(), 0).count() as u64
     }
 
