@@ -111,8 +111,8 @@ impl<'a> Greedy<'a> {
         self.worst_triangle().map_or(0.0, |(_, error, _)| error)
     }
 
-    /// Adds inner samples until none is missed by more than `limit`. Gives up, with false, past `max_triangles`.
-    pub fn refine(&mut self, limit: f32, max_triangles: usize) -> bool {
+    /// Adds inner samples until none is missed by more than `limit`. Gives up past `max_triangles`.
+    pub fn refine(&mut self, limit: f32, max_triangles: usize) {
         while let Some((triangle, _, point)) = self.worst_triangle().filter(|&(_, error, _)| error > limit) {
             if self.triangles().len() > max_triangles {
                 break;
@@ -120,7 +120,6 @@ impl<'a> Greedy<'a> {
             self.queue.pop();
             self.insert(point, triangle);
         }
-        self.triangles().len() <= max_triangles
     }
 
     fn worst_triangle(&mut self) -> Option<(u32, f32, Point)> {

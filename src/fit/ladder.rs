@@ -1,5 +1,7 @@
 //! Fits one node at ever finer steps, and measures each rung against the full-resolution map.
 
+use std::ops::RangeInclusive;
+
 use super::border;
 use super::delaunay::{Point, turn};
 use super::deviation;
@@ -36,32 +38,32 @@ pub(super) struct Measured {
 }
 
 impl Ladder {
-    /// `border` lists the inner samples of the four sides by falling rank. No rung goes below `lowest_step`.
-    pub fn fit(lattice: Lattice, border: &[(u8, Point)], lowest_step: u8, max_triangles: usize) -> Self {
-        let mut ladder = Self { points: Vec::new(), rungs: Vec::new(), facets: Vec::new() };
+    /// `border` lists the inner samples of the four sides by falling rank. No rung goes below `lowest_step`. The ladder
+    /// ends once it has passed `triangles`, and only its last rung may have fewer.
+    pub fn fit(lattice: Lattice, border: &[(u8, Point)], lowest_step: u8, triangles: RangeInclusive<usize>) -> Self {
+        let (fewest, most) = triangles.into_inner();
+        let mut ladder = Self { points: Vec::new(), rungs: Vec::new(), facets: Vec::with_capacity(3 * most) };
         let (mut greedy, mut flipper) = (Greedy::new(lattice), Flipper::default());
         // For each slot of the triangulation: what it held at the last rung, and which facet that is.
-        let mut slots: Vec<([Point; 3], u32)> = Vec::new();
+        let mut slots: Vec<([Point; 3], u32)> = Vec::with_capacity(most + 2);
         let mut border = border.iter().peekable();
         let mut step = u8::MAX;
         loop {
-            // Steps at which nothing would change are skipped. The highest step that gives a rung is kept as its own.
-            let holds_until = border::rank(greedy.error()).max(border.peek().map_or(1, |&&(rank, _)| rank));
-            let is_last = holds_until.min(step) <= lowest_step.max(1);
-            if is_last || greedy.triangles().len() as f32 >= MIN_GROWTH * slots.len() as f32 {
+            // Steps at which nothing would change are skipped.
+            let holds_until = border::rank(greedy.error()).max(border.peek().map_or(1, |&&(rank, _)| rank)).min(step);
+            let (count, is_finished) = (greedy.triangles().len(), holds_until <= lowest_step.max(1));
+            if is_finished || count >= fewest && count as f32 >= MIN_GROWTH * slots.len() as f32 {
                 let facets = ladder.add_facets(&lattice, flipper.flip(greedy.mesh(), &lattice), &mut slots);
                 ladder.rungs.push(Draft { step, points: greedy.points().len(), facets });
             }
-            if is_last {
+            if is_finished || count > most {
                 break;
             }
-            step = holds_until.min(step) - 1;
+            step = holds_until - 1;
             while let Some(&(_, point)) = border.next_if(|&&(rank, _)| rank > step) {
                 greedy.insert(point, 0);
             }
-            if !greedy.refine(border::limit(step), max_triangles) {
-                break;
-            }
+            greedy.refine(border::limit(step), most);
         }
         ladder.points = greedy.points().to_vec();
         ladder

@@ -2,7 +2,7 @@
 //!
 //! A Delaunay triangulation follows from its points, so only those are kept: about a thirtieth of the indices' size.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
@@ -49,19 +49,20 @@ impl Lines {
     }
 
     /// Where, among all the samples of the lines along `axis`, an edge of `cells` that begins at `start` lies.
-    pub fn edge(self, axis: usize, start: [usize; 2], cells: usize) -> std::ops::Range<usize> {
+    pub fn edge(self, axis: usize, start: [usize; 2], cells: usize) -> Range<usize> {
         let line = start[1 - axis].div_ceil(self.gap) * self.size[axis];
         line + start[axis]..line + self.size[axis].min(start[axis] + cells + 1)
     }
 }
 
-/// The most triangles in a rung. Beyond that, four smaller nodes follow the distance to the eye better.
-fn max_triangles(node: Node) -> usize {
+/// The triangles in the rungs worth having. With more, four smaller nodes follow the distance to the eye better. With
+/// fewer, a small node's parent would not have been split.
+fn useful_triangles(node: Node) -> RangeInclusive<usize> {
     match node.bits {
-        ..=3 => 80,
-        4 => 200,
-        5 => 340,
-        _ => 600,
+        ..=3 => 36..=72,
+        4 => 32..=170,
+        5 => 24..=300,
+        _ => 0..=540,
     }
 }
 
@@ -156,7 +157,7 @@ impl Borders {
             }));
         }
         border.sort_by_key(|&(rank, _)| !rank);
-        Ladder::fit(Lattice::of(layout, tile, node), &border, lowest_step, max_triangles(node))
+        Ladder::fit(Lattice::of(layout, tile, node), &border, lowest_step, useful_triangles(node))
     }
 }
 
