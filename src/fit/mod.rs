@@ -17,16 +17,24 @@ mod sets;
 pub(crate) use recipe::Recipe;
 pub(crate) use sets::{FittedSets, Rung};
 
-use crate::terrain::address::{Layout, Node, PATCH_BITS, TileId};
+use crate::terrain::address::{Layout, Node, PATCH_BITS, Shelf, TileId};
 
 /// log2 of the most cells along the side of the lattice that a node's vertices lie on.
 const LATTICE_BITS: u8 = 6;
 /// A fitted index is `row * PITCH + column` on its node's lattice.
 pub(crate) const PITCH: u32 = (1 << LATTICE_BITS) + 1;
 
-/// The tile that holds a node's heights and sets.
-pub(crate) fn home(node: Node) -> TileId {
-    TileId::containing(node.origin, node.bits.saturating_sub(LATTICE_BITS))
+/// The most sizes of node that one tile is home to.
+pub(crate) const SHELVES: usize = (LATTICE_BITS - PATCH_BITS + 1) as usize;
+
+/// Where a node's sets are. The same tile has its heights.
+pub(crate) fn home(node: Node) -> Shelf {
+    Shelf { bits: node.bits, tile: TileId::containing(node.origin, node.bits.saturating_sub(LATTICE_BITS)) }
+}
+
+/// A shelf's place among those of its tile, counted from the largest nodes.
+pub(crate) fn shelf_number(shelf: Shelf) -> usize {
+    usize::from(shelf.tile.level + LATTICE_BITS - shelf.bits)
 }
 
 /// The sizes of the nodes whose home is at `level`. The top three levels have none.

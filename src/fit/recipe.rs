@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::delaunay::Point;
 use super::greedy::{Lattice, steps_to};
 use super::ladder::Ladder;
-use super::{LATTICE_BITS, border, ladder_nodes, node_bits};
+use super::{LATTICE_BITS, SHELVES, border, home, ladder_nodes, node_bits, shelf_number};
 use crate::terrain::address::{Layout, Node, TileId};
 use crate::terrain::tile::Heights;
 
@@ -67,14 +67,14 @@ fn useful_triangles(node: Node) -> RangeInclusive<usize> {
 }
 
 impl Recipe {
-    /// Returns the recipe and how many triangles its rungs have. `full_resolution` fetches the tiles of level 0.
+    /// Returns the recipe and how many triangles each shelf has. `full_resolution` fetches the tiles of level 0.
     pub fn fit<H: Deref<Target = Heights>, E>(
         layout: Layout,
         tile: &Heights,
         full_resolution: impl Fn(TileId) -> Result<H, E>,
-    ) -> Result<(Self, usize), E> {
+    ) -> Result<(Self, [u32; SHELVES]), E> {
         if node_bits(layout, tile.id.level).is_empty() {
-            return Ok((Self::default(), 0));
+            return Ok(Default::default());
         }
         let borders = Borders::rank(layout, tile, &full_resolution)?;
         let mut ladders: Vec<(Node, Ladder)> =
@@ -90,7 +90,10 @@ impl Recipe {
         }
 
         let mut recipe = Self { ranks: borders.ranks, ..Self::default() };
-        let triangles = ladders.iter().map(|(_, ladder)| recipe.push(ladder, tile.id.level)).sum();
+        let mut triangles = [0; SHELVES];
+        for (node, ladder) in &ladders {
+            triangles[shelf_number(home(*node))] += recipe.push(ladder, tile.id.level) as u32;
+        }
         Ok((recipe, triangles))
     }
 

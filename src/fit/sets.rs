@@ -1,4 +1,4 @@
-//! One tile's fitted index sets, expanded from their recipe and ready to draw.
+//! One shelf's fitted index sets, expanded from their recipe and ready to draw.
 
 use std::ops::Range;
 
@@ -6,9 +6,9 @@ use super::delaunay::{Delaunay, Point};
 use super::flips::Flipper;
 use super::greedy::{Lattice, steps_to};
 use super::recipe::{Lines, Recipe};
-use super::{PITCH, border, ladder_nodes, node_bits};
+use super::{PITCH, border, ladder_nodes};
 use crate::sets::{Variant, write_variant};
-use crate::terrain::address::{Layout, Node, PATCH_BITS, TILE_BITS, TileId};
+use crate::terrain::address::{Layout, Node, PATCH_BITS, Shelf, TILE_BITS};
 use crate::terrain::tile::{Heights, fresh_stamp};
 
 /// One triangulation of a node.
@@ -26,25 +26,18 @@ pub(crate) struct Rung {
 
 #[derive(Debug, Clone)]
 pub(crate) struct FittedSets {
-    id: TileId,
+    shelf: Shelf,
     /// Every sliver, then every rung.
     pub indices: Vec<u16>,
     /// The rank of the sample that each sliver adds to its border.
     sliver_ranks: Vec<u8>,
     rungs: Vec<Rung>,
-    /// For each size of node, from `smallest` up.
-    tables: Vec<Table>,
-    smallest: u8,
+    /// The corners of the nodes, row by row.
+    corners: Vec<Corner>,
+    corners_a_row: usize,
     /// See [`Tile::stamp`](crate::terrain::tile::Tile::stamp).
     #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only the GPU's copies need it"))]
     pub stamp: u64,
-}
-
-/// What belongs to each corner of the nodes of one size, row by row.
-#[derive(Debug, Clone)]
-struct Table {
-    pitch: usize,
-    corners: Vec<Corner>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -57,36 +50,29 @@ struct Corner {
 
 impl FittedSets {
     /// None if the recipe does not fit the tile.
-    pub fn expand(layout: Layout, tile: &Heights, recipe: &Recipe) -> Option<Self> {
-        let id = tile.id;
-        let sizes = node_bits(layout, id.level);
-        let table = |bits: u8| {
-            let pitch = (1 << (id.level + TILE_BITS - bits)) + 1;
-            Table { pitch, corners: vec![Corner::default(); pitch * pitch] }
-        };
+    pub fn expand(layout: Layout, shelf: Shelf, tile: &Heights, recipe: &Recipe) -> Option<Self> {
+        let corners_a_row = (1 << (shelf.tile.level + TILE_BITS - shelf.bits)) + 1;
         let mut sets = Self {
-            id,
+            shelf,
             indices: Vec::new(),
             sliver_ranks: Vec::new(),
             rungs: Vec::new(),
-            tables: sizes.clone().map(table).collect(),
-            smallest: *sizes.start(),
+            corners: vec![Corner::default(); corners_a_row * corners_a_row],
+            corners_a_row,
             stamp: fresh_stamp(),
         };
-        for bits in sizes {
-            sets.add_slivers(Lines::of(layout, id), bits, recipe)?;
-        }
-        let full_grid = (id.level == 0).then(|| sets.add_full_grid());
+        sets.add_slivers(Lines::of(layout, shelf.tile), recipe)?;
+        let full_grid = (shelf.bits == PATCH_BITS).then(|| sets.add_full_grid());
         sets.add_ladders(layout, tile, recipe, full_grid)?;
         sets.indices.shrink_to_fit();
         Some(sets)
     }
 
-    /// The bytes that a tile's sets take once expanded, at most, given the triangles in its rungs.
-    pub fn memory(layout: Layout, id: TileId, triangles: usize) -> usize {
-        let samples: usize = layout.samples_in(id).iter().map(|samples| samples + PITCH as usize).product();
-        let slivers: usize = node_bits(layout, id.level).map(|bits| 2 * (samples >> (bits - id.level))).sum();
-        // One byte a triangle covers the ranks, the rungs and the tables.
+    /// The bytes that a shelf takes once expanded, at most, given the triangles in its rungs.
+    pub fn memory(layout: Layout, Shelf { bits, tile }: Shelf, triangles: usize) -> usize {
+        let samples: usize = layout.samples_in(tile).iter().map(|samples| samples + PITCH as usize).product();
+        let slivers = 2 * (samples >> (bits - tile.level));
+        // One byte a triangle covers the ranks, the rungs and the corners.
         (triangles + slivers) * (size_of::<[u16; 3]>() + 1)
     }
 
@@ -114,22 +100,20 @@ impl FittedSets {
         (slivers.start, &self.sliver_ranks[slivers.start as usize..slivers.end as usize])
     }
 
-    fn locate(&self, node: Node) -> (usize, usize) {
-        let table = usize::from(node.bits - self.smallest);
-        let [x, z] = [0, 1].map(|axis| ((node.origin[axis] - self.id.node().origin[axis]) >> node.bits) as usize);
-        (table, z * self.tables[table].pitch + x)
+    fn locate(&self, node: Node) -> usize {
+        let first = self.shelf.tile.node().origin;
+        let [x, z] = [0, 1].map(|axis| ((node.origin[axis] - first[axis]) >> node.bits) as usize);
+        z * self.corners_a_row + x
     }
 
     fn corner(&self, node: Node) -> &Corner {
-        let (table, index) = self.locate(node);
-        &self.tables[table].corners[index]
+        &self.corners[self.locate(node)]
     }
 
-    fn add_slivers(&mut self, lines: Lines, bits: u8, recipe: &Recipe) -> Option<()> {
-        let cells = 1 << (bits - self.id.level);
-        let table = &mut self.tables[usize::from(bits - self.smallest)];
-        for (index, corner) in table.corners.iter_mut().enumerate() {
-            let start = [index % table.pitch * cells, index / table.pitch * cells];
+    fn add_slivers(&mut self, lines: Lines, recipe: &Recipe) -> Option<()> {
+        let cells = 1 << (self.shelf.bits - self.shelf.tile.level);
+        for (index, corner) in self.corners.iter_mut().enumerate() {
+            let start = [index % self.corners_a_row * cells, index / self.corners_a_row * cells];
             for axis in
                 (0..2).filter(|&axis| start[axis] + 1 < lines.size[axis] && start[1 - axis] < lines.size[1 - axis])
             {
@@ -156,11 +140,16 @@ impl FittedSets {
 
     /// The ladder of a single patch ends in `full_grid`, which they all share.
     fn add_ladders(&mut self, layout: Layout, tile: &Heights, recipe: &Recipe, full_grid: Option<Rung>) -> Option<()> {
-        let level = self.id.level;
-        let (mut rung_counts, mut points) = (recipe.rung_counts.iter(), recipe.points.iter());
-        let mut rungs = recipe.steps.iter().zip(&recipe.added).zip(recipe.errors.iter().zip(&recipe.typical_errors));
+        let (Shelf { bits, .. }, level) = (self.shelf, tile.id.level);
+        let ladders_before = ladder_nodes(layout, tile.id).take_while(|node| node.bits < bits).count();
+        let rungs_before = recipe.rung_counts.get(..ladders_before)?.iter().map(|&count| usize::from(count)).sum();
+        let points_before = recipe.added.get(..rungs_before)?.iter().map(|&count| usize::from(count)).sum();
+        let mut rung_counts = recipe.rung_counts.iter().skip(ladders_before);
+        let mut points = recipe.points.iter().skip(points_before);
+        let errors = recipe.errors.iter().zip(&recipe.typical_errors);
+        let mut rungs = recipe.steps.iter().zip(&recipe.added).zip(errors).skip(rungs_before);
         let (mut mesh, mut flipper, mut order) = (Delaunay::default(), Flipper::default(), Vec::new());
-        for node in ladder_nodes(layout, self.id) {
+        for node in ladder_nodes(layout, tile.id).filter(|node| node.bits == bits) {
             let lattice @ Lattice { cells, .. } = Lattice::of(layout, tile, node);
             mesh.reset(cells);
             let first_rung = self.rungs.len() as u32;
@@ -174,9 +163,9 @@ impl FittedSets {
                 write_in_strips(flipper.flip(&mesh, &lattice), level, &mut order, &mut self.indices);
                 self.rungs.push(Rung { error, typical_error, step, first, count: self.indices.len() as u32 - first });
             }
-            self.rungs.extend(full_grid.filter(|_| node.bits == PATCH_BITS));
-            let (table, index) = self.locate(node);
-            self.tables[table].corners[index].ladder = first_rung..self.rungs.len() as u32;
+            self.rungs.extend(full_grid);
+            let index = self.locate(node);
+            self.corners[index].ladder = first_rung..self.rungs.len() as u32;
         }
         Some(())
     }

@@ -55,8 +55,8 @@ impl Geometry {
         memory: usize,
         legacy: bool,
     ) -> Result<Self, RenderError> {
-        // Enough that most flights never make them grow, and little enough to stay within the budget.
-        let share = (memory / 12).min(32 << 20);
+        // Growing stalls a frame. This is enough for most frames that fit the budget, and stays within it.
+        let share = (memory / 7).min(128 << 20);
         let slots = terrain.layout.tile_count().min(share / (TILE_SIDE * TILE_SIDE * size_of::<f32>()));
         Ok(Self {
             context: context.clone(),

@@ -186,7 +186,10 @@ impl Scene {
             self.draw_lit(surface, (camera, &projection), settings, &mut stats)?;
         }
         stats.draw_calls += self.draw_overlays(surface, settings, &projection)?;
+        // A tile that arrives now is too late for this frame.
+        stats.sharpening |= self.streamer.is_loading();
         self.streamer.update(&mut self.terrain, &self.needs)?;
+        stats.sharpening |= self.streamer.is_loading();
         stats.over_budget = self.streamer.is_over_budget();
         Ok(stats)
     }

@@ -189,4 +189,6 @@ pub struct FrameStats {
     pub complete: bool,
     /// Whether the frame needs more tiles than the memory budget holds, and so will not become complete.
     pub over_budget: bool,
+    /// Whether tiles are still being loaded or shaded, so that the same pose may be drawn finer next time.
+    pub sharpening: bool,
 }

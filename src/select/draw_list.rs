@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::sets::{IndexSets, Variant};
 use crate::terrain::Terrain;
-use crate::terrain::address::{Node, Piece, TileId};
+use crate::terrain::address::{Node, Piece, Shelf, TileId};
 
 /// The blocks to draw for one camera.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -94,7 +94,12 @@ impl Block {
     /// Its indices if they are fitted, and their tile is still in memory.
     pub fn fitted_indices<'a>(&self, terrain: &'a Terrain) -> Option<&'a [u16]> {
         let Set::Fitted(range) = &self.set else { return None };
-        terrain.fitted_sets.get(&self.tile)?.indices.get(range.start as usize..range.end as usize)
+        terrain.fitted_sets.get(&self.shelf())?.indices.get(range.start as usize..range.end as usize)
+    }
+
+    /// Where its indices are if they are fitted.
+    pub(crate) fn shelf(&self) -> Shelf {
+        Shelf { bits: self.node.bits, tile: self.tile }
     }
 }
 
@@ -121,7 +126,7 @@ impl Needs {
     /// Adds the ground of some tiles.
     #[cfg(feature = "render")]
     pub(crate) fn include_ground(&mut self, tiles: impl Iterator<Item = TileId>) {
-        self.0.extend(tiles.map(|tile| (tile, crate::terrain::address::Part::Ground)));
+        self.0.extend(tiles.map(Piece::Ground));
         self.tidy();
     }
 
@@ -131,7 +136,7 @@ impl Needs {
     }
 
     pub(super) fn tidy(&mut self) {
-        self.0.sort_unstable();
+        self.0.sort_unstable_by_key(|piece| piece.coarseness());
         self.0.dedup();
     }
 

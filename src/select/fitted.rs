@@ -17,9 +17,12 @@ const TYPICAL_SHARE: f32 = 0.62;
 
 #[inline(always)]
 pub(super) fn choose(cell: &mut Cell, lookup: &mut Lookup, view: &View) -> Option<()> {
+    if !cell.sight.visible {
+        return Some(());
+    }
     // Both are asked for before either can fail, so that they load together.
     let home = fit::home(cell.node);
-    let (sets, _) = lookup.sets(home).zip(lookup.ground(home))?;
+    let (sets, _) = lookup.sets(home).zip(lookup.ground(home.tile))?;
     let (ladder, sight) = (sets.ladder(cell.node), &cell.sight);
     let spread = greater(sight.middle / greater(sight.near, f32::MIN_POSITIVE), 1.0);
     // No rung may pass the pixel error anywhere. An error under a pixel cannot be seen, but one above it can, so that is
@@ -38,7 +41,7 @@ pub(super) fn choose(cell: &mut Cell, lookup: &mut Lookup, view: &View) -> Optio
 }
 
 pub(super) fn block(node: Node, indices: Range<u32>) -> Block {
-    let tile = fit::home(node);
+    let tile = fit::home(node).tile;
     Block { node, step: (1 << tile.level) as f32, set: Set::Fitted(indices), tile, detail: tile }
 }
 
@@ -95,7 +98,7 @@ fn meet(tree: &mut Tree, pair: [usize; 2], axis: usize, edge: Node, seams: &mut 
         _ => None,
     };
     if let Some(indices) = slivers.filter(|indices| !indices.is_empty()) {
-        seams.push(Seam { block: Block { tile: owner, ..block(edge, indices) }, between: pair });
+        seams.push(Seam { block: Block { tile: owner.tile, ..block(edge, indices) }, between: pair });
     }
     if steps.contains(&None) {
         (0..2).for_each(|half| meet(tree, halves(tree, pair, axis, half), axis, edge.child(half << axis), seams));

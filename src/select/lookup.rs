@@ -1,5 +1,6 @@
 //! A selection's way to the terrain's tiles. It remembers the last tile of each level, and records all that it is asked.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -7,17 +8,19 @@ use rustc_hash::FxHashMap;
 use super::Needs;
 use crate::fit::FittedSets;
 use crate::terrain::Terrain;
-use crate::terrain::address::{Layout, Part, TileId};
+use crate::terrain::address::{Layout, Piece, Shelf, TileId};
 use crate::terrain::tile::Tile;
 
-/// The longest map has 18 levels.
-type Recent<'a, T> = [Option<(TileId, Option<&'a T>)>; 18];
+/// The last answer for one level, or for one size of node.
+type Recent<'a, K, T> = Option<(K, Option<&'a T>)>;
+/// The longest map is 2^20 cells long.
+const SIZES: usize = 21;
 
 pub(super) struct Lookup<'a> {
     terrain: &'a Terrain,
     needs: &'a mut Needs,
-    ground: Recent<'a, Tile>,
-    sets: Recent<'a, FittedSets>,
+    ground: [Recent<'a, TileId, Tile>; SIZES],
+    sets: [Recent<'a, Shelf, FittedSets>; SIZES],
 }
 
 impl<'a> Lookup<'a> {
@@ -32,12 +35,13 @@ impl<'a> Lookup<'a> {
 
     #[inline]
     pub fn ground(&mut self, id: TileId) -> Option<&'a Tile> {
-        find(&mut self.ground, &self.terrain.ground, id, || self.needs.0.push((id, Part::Ground)))
+        find(&mut self.ground[usize::from(id.level)], &self.terrain.ground, id, || self.needs.0.push(Piece::Ground(id)))
     }
 
     #[inline]
-    pub fn sets(&mut self, id: TileId) -> Option<&'a FittedSets> {
-        find(&mut self.sets, &self.terrain.fitted_sets, id, || self.needs.0.push((id, Part::Sets)))
+    pub fn sets(&mut self, shelf: Shelf) -> Option<&'a FittedSets> {
+        let recent = &mut self.sets[usize::from(shelf.bits)];
+        find(recent, &self.terrain.fitted_sets, shelf, || self.needs.0.push(Piece::Sets(shelf)))
     }
 
     /// Whether every tile that was asked for is in memory.
@@ -48,13 +52,13 @@ impl<'a> Lookup<'a> {
 }
 
 #[inline]
-fn find<'a, T>(
-    recent: &mut Recent<'a, T>,
-    all: &'a FxHashMap<TileId, Arc<T>>,
-    id: TileId,
+fn find<'a, K: Copy + Eq + Hash, T>(
+    recent: &mut Recent<'a, K, T>,
+    all: &'a FxHashMap<K, Arc<T>>,
+    id: K,
     record: impl FnOnce(),
 ) -> Option<&'a T> {
-    match &mut recent[usize::from(id.level)] {
+    match recent {
         Some((known, found)) if *known == id => *found,
         slot => {
             record();

@@ -47,17 +47,34 @@ impl TileId {
     }
 }
 
-/// The two parts of a tile, which are stored and loaded apart.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Part {
-    /// Heights, bounds and errors.
-    Ground,
-    /// Fitted index sets.
-    Sets,
+/// The nodes of one size in one tile, whose fitted sets are loaded together. Of a distant tile, only the largest are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Shelf {
+    pub bits: u8,
+    pub tile: TileId,
 }
 
-/// One part of one tile. Finer levels sort first.
-pub(crate) type Piece = (TileId, Part);
+/// What is loaded and released as one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Piece {
+    /// Heights, bounds and errors.
+    Ground(TileId),
+    Sets(Shelf),
+}
+
+impl Piece {
+    pub fn tile(self) -> TileId {
+        match self {
+            Self::Ground(tile) | Self::Sets(Shelf { tile, .. }) => tile,
+        }
+    }
+
+    /// Finer pieces have lower keys. A level's ground ranks above all its sets.
+    pub fn coarseness(self) -> (u8, u8, [u32; 2]) {
+        let bits = if let Self::Sets(shelf) = self { shelf.bits } else { u8::MAX };
+        (self.tile().level, bits, self.tile().place)
+    }
+}
 
 /// The shape of a map's pyramid. Its top level covers the map with one patch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

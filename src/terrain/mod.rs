@@ -18,7 +18,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use self::address::{Layout, TileId};
+use self::address::{Layout, Shelf, TileId};
 pub use self::error::{PackFault, TerrainError};
 use self::pack::Pack;
 pub use self::pack::{PackInfo, Progress, is_pack, pack};
@@ -49,7 +49,7 @@ pub struct Terrain {
     survey: Survey,
     /// The tiles in memory: all of them, unless they come from a pack.
     pub(crate) ground: FxHashMap<TileId, Arc<Tile>>,
-    pub(crate) fitted_sets: FxHashMap<TileId, Arc<FittedSets>>,
+    pub(crate) fitted_sets: FxHashMap<Shelf, Arc<FittedSets>>,
     pack: Option<Arc<Pack>>,
     /// Set only on the copy with which a [`Streamer`] works out what a frame would need.
     pub(crate) lacks_heights: bool,
@@ -106,7 +106,7 @@ impl Terrain {
         }
     }
 
-    /// The same terrain with index sets fitted to it, kept in memory. This takes about a second for 2 million samples.
+    /// The same terrain with index sets fitted to it, kept in memory. A million samples take one core two seconds.
     pub fn fitted(&self, progress: impl Fn(Progress) + Sync) -> Result<Self, TerrainError> {
         if self.is_fitted() { Ok(self.clone()) } else { pack::in_memory(self, progress) }
     }

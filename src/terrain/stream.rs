@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustc_hash::FxHashMap;
 
-use super::address::{Part, Piece, TileId};
+use super::address::{Piece, Shelf, TileId};
 use super::pack::Pack;
 use super::tile::Tile;
 use super::{Terrain, TerrainError};
@@ -15,14 +15,14 @@ use crate::fit::{self, FittedSets};
 use crate::select::Needs;
 
 /// The default budget for a pack's tiles, on the CPU and the GPU together, in bytes.
-pub const DEFAULT_MEMORY: usize = 256 << 20;
+pub const DEFAULT_MEMORY: usize = 384 << 20;
 
 /// Loads that may be under way at once. A longer queue would still be working for frames that have passed.
 const MAX_IN_FLIGHT: usize = 8;
 
 enum Content {
     Ground(Tile),
-    Sets(FittedSets),
+    Sets(Shelf, FittedSets),
 }
 
 /// Keeps the tiles of one terrain that recent frames need in memory. A terrain that is not from a pack needs none.
@@ -154,7 +154,7 @@ impl Streamer {
     /// Makes room for the coarsest missing piece, if the budget can hold it along with all that are coarser.
     fn admit_next(&mut self, terrain: &mut Terrain, pack: &Pack, needs: &Needs) -> Option<Piece> {
         let piece = needs.coarsest_first().find(|&piece| !terrain.holds(piece) && !self.in_flight.contains(&piece))?;
-        let through = needs.coarsest_first().take_while(|&other| other >= piece);
+        let through = needs.coarsest_first().take_while(|other| other.coarseness() >= piece.coarseness());
         if through.filter(|&other| self.manages(terrain, other)).map(|other| cost(pack, other)).sum::<usize>()
             > self.budget
         {
@@ -162,7 +162,7 @@ impl Streamer {
         }
         while self.used + cost(pack, piece) > self.budget {
             let idle = self.last_needed.iter().filter(|&(other, &frame)| frame < self.frame && terrain.holds(*other));
-            let (_, oldest) = idle.map(|(&other, &frame)| (frame, other)).min()?;
+            let (&oldest, _) = idle.min_by_key(|&(other, &frame)| (frame, other.coarseness()))?;
             terrain.release(oldest);
             self.forget(pack, oldest);
         }
@@ -180,7 +180,7 @@ impl Streamer {
         content: Result<Content, TerrainError>,
     ) -> Result<(), TerrainError> {
         self.in_flight.retain(|&other| other != piece);
-        content.map(|content| terrain.hold(piece.0, content)).inspect_err(|_| self.forget(pack, piece))
+        content.map(|content| terrain.hold(content)).inspect_err(|_| self.forget(pack, piece))
     }
 
     fn forget(&mut self, pack: &Pack, piece: Piece) {
@@ -210,9 +210,9 @@ impl Streamer {
                 let mut content = load(pack, piece)?;
                 match &mut content {
                     Content::Ground(tile) => (tile.heights.values, tile.heights.no_data) = Default::default(),
-                    Content::Sets(sets) => sets.indices = Vec::new(),
+                    Content::Sets(_, sets) => sets.indices = Vec::new(),
                 }
-                outline.hold(piece.0, content);
+                outline.hold(content);
                 added.push(piece);
             }
         }
@@ -229,13 +229,13 @@ impl Streamer {
 /// A piece's share of the budget: itself, and its copies on the GPU with their room to grow. Ground has two of those,
 /// for its heights and for its shading.
 fn cost(pack: &Pack, piece: Piece) -> usize {
-    pack.memory(piece) * if piece.1 == Part::Ground { 7 } else { 5 } / 2
+    pack.memory(piece) * if matches!(piece, Piece::Ground(_)) { 7 } else { 5 } / 2
 }
 
-fn load(pack: &Pack, (id, part): Piece) -> Result<Content, TerrainError> {
-    match part {
-        Part::Ground => pack.ground(id).map(Content::Ground),
-        Part::Sets => pack.sets(id).map(Content::Sets),
+fn load(pack: &Pack, piece: Piece) -> Result<Content, TerrainError> {
+    match piece {
+        Piece::Ground(id) => pack.ground(id).map(Content::Ground),
+        Piece::Sets(shelf) => pack.sets(shelf).map(|sets| Content::Sets(shelf, sets)),
     }
 }
 
@@ -245,32 +245,32 @@ impl Terrain {
         let Some(pack) = self.pack.clone() else { return Ok(()) };
         let home = fit::home(self.layout.root());
         let ground = (0..=self.layout.top_level()).rev().take(5).map(|level| TileId::containing([0, 0], level));
-        for piece in ground.map(|id| (id, Part::Ground)).chain([(home, Part::Sets)]) {
+        for piece in ground.map(Piece::Ground).chain([Piece::Sets(home)]) {
             if !self.holds(piece) {
-                self.hold(piece.0, load(&pack, piece)?);
+                self.hold(load(&pack, piece)?);
             }
         }
         Ok(())
     }
 
-    pub(crate) fn holds(&self, (id, part): Piece) -> bool {
-        match part {
-            Part::Ground => self.ground.contains_key(&id),
-            Part::Sets => self.fitted_sets.contains_key(&id),
+    pub(crate) fn holds(&self, piece: Piece) -> bool {
+        match piece {
+            Piece::Ground(id) => self.ground.contains_key(&id),
+            Piece::Sets(shelf) => self.fitted_sets.contains_key(&shelf),
         }
     }
 
-    fn hold(&mut self, id: TileId, content: Content) {
+    fn hold(&mut self, content: Content) {
         match content {
-            Content::Ground(tile) => drop(self.ground.insert(id, Arc::new(tile))),
-            Content::Sets(sets) => drop(self.fitted_sets.insert(id, Arc::new(sets))),
+            Content::Ground(tile) => drop(self.ground.insert(tile.heights.id, Arc::new(tile))),
+            Content::Sets(shelf, sets) => drop(self.fitted_sets.insert(shelf, Arc::new(sets))),
         }
     }
 
-    fn release(&mut self, (id, part): Piece) {
-        match part {
-            Part::Ground => drop(self.ground.remove(&id)),
-            Part::Sets => drop(self.fitted_sets.remove(&id)),
+    fn release(&mut self, piece: Piece) {
+        match piece {
+            Piece::Ground(id) => drop(self.ground.remove(&id)),
+            Piece::Sets(shelf) => drop(self.fitted_sets.remove(&shelf)),
         }
     }
 }

@@ -114,6 +114,22 @@ fn the_size_named_for_a_frame_over_budget_is_enough() {
 }
 
 #[test]
+fn a_tile_seen_from_afar_loads_only_the_sets_of_its_large_nodes() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = Map::varied([257, 257], 10).pack(folder.path());
+    let camera = from_above(&open(&path).unwrap());
+    let used = (0..16).map(|halvings| {
+        let mut streamer = Streamer::new(DEFAULT_MEMORY);
+        load(&mut streamer, &mut open(&path).unwrap(), &camera, &fitted(32.0 * 0.5f32.powi(halvings))).unwrap();
+        streamer.memory_used()
+    });
+    let used: Vec<usize> = used.collect();
+    assert!(used.is_sorted());
+    let whole = used[15];
+    assert!(used.iter().any(|bytes| (whole / 4..whole * 3 / 4).contains(bytes)), "{used:?}");
+}
+
+#[test]
 fn streaming_without_waiting_settles_within_its_budget() {
     let folder = tempfile::tempdir().unwrap();
     let path = Map::varied([600, 520], 7).pack(folder.path());

@@ -14,7 +14,7 @@ use super::{Mode, RenderError};
 use crate::select::{Block, DrawList, Set};
 use crate::sets::{IndexSets, Variant, write_variant};
 use crate::terrain::Terrain;
-use crate::terrain::address::{Node, TileId};
+use crate::terrain::address::{Node, Shelf};
 
 /// What the sources work from.
 #[derive(Clone, Copy)]
@@ -136,16 +136,16 @@ impl IndexSource for Cached {
     }
 }
 
-/// Holds all the sets of each tile in use, under the tile's stamp.
-struct Fitted(Pool<TileId, u64>);
+/// Holds all the sets of each shelf in use, under its stamp.
+struct Fitted(Pool<Shelf, u64>);
 
 impl IndexSource for Fitted {
     fn locate(&mut self, request: Request, ranges: &mut Vec<Range<u32>>) -> Result<usize, RenderError> {
         self.0.fill(ranges, |pool, ranges| {
             for blocks in [request.list.blocks(), request.list.seams()] {
-                for run in blocks.chunk_by(|a, b| a.tile == b.tile) {
-                    let sets = &request.terrain.fitted_sets[&run[0].tile];
-                    let first = pool.find_or_store(run[0].tile, sets.stamp, || &sets.indices).start;
+                for run in blocks.chunk_by(|a, b| a.shelf() == b.shelf()) {
+                    let sets = &request.terrain.fitted_sets[&run[0].shelf()];
+                    let first = pool.find_or_store(run[0].shelf(), sets.stamp, || &sets.indices).start;
                     ranges.extend(run.iter().map(|block| match &block.set {
                         Set::Fitted(range) => first + range.start..first + range.end,
                         Set::Shared(_) => unreachable!("the mode decides which sets are selected"),

@@ -82,7 +82,8 @@ impl Scene {
         let (list, painter) = (selector.list(), painter.as_mut().expect("just made"));
         let plan = planner.plan(terrain, (list, &options), camera, settings, needs)?;
         stats.select += start.elapsed();
-        stats.complete &= painter.shade(terrain, planner, &plan, false)? && plan.loaded;
+        stats.sharpening = !painter.shade(terrain, planner, &plan, false)?;
+        stats.complete &= !stats.sharpening && plan.loaded;
         let mut frame = Frame { terrain, geometry, programs, drape: drape.as_ref(), settings, plan, stats };
         painter.reflect(&mut frame, planner, camera, own_depth)?;
         frame.geometry.stage(terrain, list, settings.mode, projection, frame.stats)?;

@@ -13,6 +13,7 @@ pub(super) use self::read::{Pack, open};
 pub(super) use self::write::in_memory;
 pub use self::write::{Progress, pack};
 use super::TerrainError;
+use crate::fit::SHELVES;
 use crate::heightmap::{MapOptions, Scale, Survey};
 
 const MAGIC: [u8; 8] = *b"\x89TBT\r\n\x1a\n";
@@ -43,8 +44,8 @@ struct Directory {
 struct Entry {
     /// The ground, then the sets.
     parts: [Extent; 2],
-    /// In all the rungs of the tile's ladders.
-    triangles: u32,
+    /// In all the rungs of each shelf.
+    triangles: [u32; SHELVES],
 }
 
 #[derive(Serialize, Deserialize, Clone, Copy)]

@@ -11,9 +11,9 @@ use serde::de::DeserializeOwned;
 use super::ground::StoredGround;
 use super::{Directory, FOOTER_BYTES, Footer, HEADER_BYTES, Header, MAGIC, PackInfo, VERSION, flags};
 use crate::binary;
-use crate::fit::FittedSets;
+use crate::fit::{self, FittedSets};
 use crate::heightmap::MapOptions;
-use crate::terrain::address::{Layout, Part, Piece, TileId};
+use crate::terrain::address::{Layout, Piece, Shelf, TileId};
 use crate::terrain::tile::Tile;
 use crate::terrain::{PackFault, Terrain, TerrainError, check_scale, layout_of};
 
@@ -121,18 +121,18 @@ impl Pack {
             flags: self.directory.flags.clone(),
             range: [whole.low, whole.high],
             tiles: self.offsets.len(),
-            triangles: self.directory.tiles.iter().map(|tile| u64::from(tile.triangles)).sum(),
+            triangles: self.directory.tiles.iter().flat_map(|tile| tile.triangles).map(u64::from).sum(),
             bytes: self.length,
         })
     }
 
     pub fn ground(&self, id: TileId) -> Result<Tile, TerrainError> {
-        self.decode((id, Part::Ground), |stored: StoredGround| stored.into_tile(self.layout, id))
+        self.decode(Piece::Ground(id), |stored: StoredGround| stored.into_tile(self.layout, id))
     }
 
-    pub fn sets(&self, id: TileId) -> Result<FittedSets, TerrainError> {
-        let ground = self.ground(id)?;
-        self.decode((id, Part::Sets), |recipe| FittedSets::expand(self.layout, &ground.heights, &recipe))
+    pub fn sets(&self, shelf: Shelf) -> Result<FittedSets, TerrainError> {
+        let ground = self.ground(shelf.tile)?;
+        self.decode(Piece::Sets(shelf), |recipe| FittedSets::expand(self.layout, shelf, &ground.heights, &recipe))
     }
 
     /// A tile's ground, from the last few if it is among them.
@@ -149,25 +149,26 @@ impl Pack {
     }
 
     /// The bytes that a piece takes in memory once it is loaded.
-    pub fn memory(&self, (id, part): Piece) -> usize {
-        match part {
+    pub fn memory(&self, piece: Piece) -> usize {
+        match piece {
             // A height, a mark for voids, and a share of a patch.
-            Part::Ground => self.layout.samples_in(id).iter().product::<usize>() * 21 / 4,
-            Part::Sets => {
-                let triangles = self.directory.tiles[self.layout.index_of(id)].triangles;
-                FittedSets::memory(self.layout, id, triangles as usize)
+            Piece::Ground(id) => self.layout.samples_in(id).iter().product::<usize>() * 21 / 4,
+            Piece::Sets(shelf) => {
+                let triangles = self.directory.tiles[self.layout.index_of(shelf.tile)].triangles;
+                FittedSets::memory(self.layout, shelf, triangles[fit::shelf_number(shelf)] as usize)
             }
         }
     }
 
     fn decode<S: DeserializeOwned, T>(
         &self,
-        (id, part): Piece,
+        piece: Piece,
         expand: impl FnOnce(S) -> Option<T>,
     ) -> Result<T, TerrainError> {
+        let id = piece.tile();
         let index = self.layout.index_of(id);
         let [ground, sets] = self.directory.tiles[index].parts;
-        let (skip, extent) = if part == Part::Ground { (0, ground) } else { (ground.bytes, sets) };
+        let (skip, extent) = if piece == Piece::Ground(id) { (0, ground) } else { (ground.bytes, sets) };
         let stored = {
             let mut bytes = self.bytes.lock().unwrap_or_else(PoisonError::into_inner);
             read_at(&mut bytes, self.offsets[index] + u64::from(skip), extent.bytes as usize)

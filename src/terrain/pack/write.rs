@@ -107,7 +107,7 @@ fn write<H: Deref<Target = Heights>>(
         let (recipe, triangles) = Recipe::fit(layout, &heights, &fetch)?;
         let parts = [compress(&ground)?, compress(&recipe)?];
         meter.advance(Meter::work(layout, id));
-        Ok((parts, triangles as u32))
+        Ok((parts, triangles))
     };
     out.write_all(&binary::encode(&Header { magic: MAGIC, version: VERSION })?)?;
     for batch in layout.tiles().collect::<Vec<_>>().chunks(BATCH * rayon::current_num_threads()) {

@@ -57,6 +57,22 @@ fn the_least_memory_that_holds_a_frame_gives_the_same_picture() {
 }
 
 #[test]
+fn a_view_over_budget_sharpens_until_nothing_more_can_come() {
+    let folder = tempfile::tempdir().unwrap();
+    let terrain = Terrain::open(&[Map::varied([1100, 900], 4).pack(folder.path())], &MapOptions::default()).unwrap();
+    let mut scene = scene_with(terrain, SceneOptions { memory: 8 << 20, ..Default::default() });
+    let view = camera([5500.0, 900.0, 11000.0], [5500.0, 500.0, 3000.0]);
+    let settings = Settings { mode: Mode::Fitted, pixel_error: 0.1, ..with_lakes() };
+    assert!(scene.draw(&view, &settings).unwrap().sharpening);
+    while scene.draw(&view, &settings).unwrap().sharpening {}
+    let settled = scene.read_picture();
+    for _ in 0..5 {
+        let stats = scene.draw(&view, &settings).unwrap();
+        assert!(stats.over_budget && !stats.sharpening && scene.read_picture() == settled);
+    }
+}
+
+#[test]
 fn every_mode_and_opengl_3_3_draw_the_same_picture() {
     let terrain = Map::varied([300, 280], 3).terrain().fitted(|_| ()).unwrap();
     let [mut modern, mut legacy] =

@@ -105,7 +105,7 @@ impl Stage {
 
     /// Whether the last frame lacked tiles that are on their way.
     pub fn is_streaming(&self) -> bool {
-        self.stats.is_some_and(|stats| !stats.complete && !stats.over_budget)
+        self.stats.is_some_and(|stats| !stats.complete && stats.sharpening)
     }
 
     /// The mode of the last frame, which a comparison chooses.

@@ -100,7 +100,7 @@ pub(super) struct Shading {
 
 impl Shading {
     pub fn new(context: &Rc<Context>, terrain: &Terrain, memory: usize) -> Result<Self, RenderError> {
-        let slots = terrain.layout.tile_count().min((memory / 6).min(48 << 20) / BYTES_A_TILE);
+        let slots = terrain.layout.tile_count().min((memory / 5).min(192 << 20) / BYTES_A_TILE);
         let atlas = |format| Atlas::new(context, format, TILE_SIDE as u32, slots);
         let (shading, coast) = (atlas(UncompressedFloatFormat::U8U8U8U8)?, atlas(UncompressedFloatFormat::U8U8)?);
         Ok(Self { shading, coast, outdated: Vec::new() })
