@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 
-from maps import generated_map, real_maps
+from maps import course_maps
 from peers import PEERS
 from race import Json
 from scene import HERE, Terrain
@@ -49,9 +49,8 @@ def main() -> None:
     parser.add_argument("--json", type=Path, help="write every score and run here")
     args, other_flags = parser.parse_known_args()
 
-    small = real_maps(args.maps) if args.maps else [generated_map(1025, seed=2), generated_map(2049, seed=3)]
     flags = ["--terrabake", args.terrabake, "--modes", *args.modes, "--peers", *args.peers, *other_flags]
-    rows = [row for terrain in [*small, generated_map(4097)] for row in race_on(terrain, flags)]
+    rows = [row for terrain in course_maps(args.maps) for row in race_on(terrain, flags)]
     if args.json:
         args.json.write_text(json.dumps(rows, indent=1))
     print("\n## Geometric means\n")

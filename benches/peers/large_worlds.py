@@ -5,9 +5,11 @@ The maps and the packs stay in the cache folder.
 """
 
 import argparse
+import itertools
 import json
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +17,10 @@ import numpy as np
 from maps import generated_map
 from paths import follow_ground, make_path, save_path
 from race import Json, run
-from scene import Terrain
+from scene import Floats, Terrain
 
-SEED, CELLS_A_FRAME = 5, 8
+SEED, CELLS_A_FRAME, COURSES = 5, 8, 16
+LOOKS = {"bare": ["--bare"], "lit": []}
 BASE_SIDE, TARGET_SIDE = 4097, 16385
 Figures = dict[str, float]
 
@@ -43,43 +46,51 @@ def pack(binary: Path, terrain: Terrain, output: Path) -> Figures:
     }
 
 
-def fly(binary: Path, terrain: Terrain, base: Terrain, packed: Path, folder: Path) -> Figures:
+def bench(binary: Path, packed: Path, poses: Floats, flags: list[str]) -> Json:
+    with tempfile.TemporaryDirectory() as folder:
+        save_path(poses, path := Path(folder, "path.csv"))
+        command = [binary, "bench", packed, "--modes", "fitted", "--path", path, *flags]
+        memory = run([*command, "--json", out := Path(folder, "bench.json")])
+        report = json.loads(out.read_text())
+    return {**report["modes"][0], "load_s": report["load_s"], "memory": memory}
+
+
+def cross(binary: Path, terrain: Terrain, packed: Path) -> Figures:
     z = np.arange(0.0, terrain.cells, CELLS_A_FRAME)
     x = np.full(len(z), terrain.cells / 2)
     poses = follow_ground(terrain, x, z, np.zeros(len(z)), half=6, reach=48, clearance=12, pitch=15)
-    save_path(poses, whole := folder / "whole.csv")
-    save_path(poses[:: max(len(poses) // 256, 1)], sampled := folder / "sampled.csv")
-    # Frame time depends most on how rough the ground is, so sizes are compared on the same poses.
-    shift = np.array([1, 0, 1, 1, 0, 1]) * (terrain.extent - base.extent) / 2
-    courses = np.vstack([make_path(base, "fly", seed, frames=30) for seed in range(1, 9)])
-    save_path(courses + shift, middle := folder / "middle.csv")
-
-    def bench(*flags: str | Path) -> tuple[Json, float]:
-        memory = run([binary, "bench", packed, "--modes", "fitted", *flags, "--json", out := folder / "bench.json"])
-        report = json.loads(out.read_text())
-        return {**report["modes"][0], "load_s": report["load_s"]}, memory
-
     figures = {}
-    for look, flags in {"bare": ["--bare"], "lit": []}.items():
-        waited, waited_memory = bench("--path", sampled, *flags)
-        streamed, streamed_memory = bench("--path", whole, "--stream", *flags)
-        same_ground, _ = bench("--path", middle, *flags)
+    for look, flags in LOOKS.items():
+        waited = bench(binary, packed, poses[:: len(poses) // 128], [*flags, "--laps", "1"])
+        streamed = bench(binary, packed, poses, [*flags, "--stream"])
         figures |= {
             f"{look}: first frame, s": streamed["load_s"],
             f"{look}: first full frame, s": waited["load_s"],
             f"{look}: frame across the world, ms": waited["frame_ms"]["mean"],
-            f"{look}: frame in the middle, ms": same_ground["frame_ms"]["mean"],
-            f"{look}: triangles in the middle, thousands": same_ground["triangles"]["mean"] / 1000,
-            f"{look}: MiB resident": max(waited_memory, streamed_memory),
+            f"{look}: MiB resident": max(waited["memory"], streamed["memory"]),
             f"{look}: % streamed at full quality": 100 * streamed["full_quality"],
             f"{look}: worst stall": streamed["worst_stall"],
         }
     return figures
 
 
+def compare_middles(binary: Path, packs: dict[int, Path]) -> dict[int, Figures]:
+    """Frame time depends most on how rough the ground is, so the worlds take turns at the same fly courses."""
+    base = world(BASE_SIDE)
+    results: dict[int, Figures] = {side: defaultdict(float) for side in packs}
+    for seed, (look, flags), side in itertools.product(range(1, COURSES + 1), LOOKS.items(), packs):
+        shift = np.array([1, 0, 1, 1, 0, 1]) * (side - BASE_SIDE) * base.spacing / 2
+        report = bench(binary, packs[side], make_path(base, "fly", seed, frames=20) + shift, [*flags, "--laps", "1"])
+        results[side][f"{look}: frame in the middle, ms"] += report["frame_ms"]["mean"] / COURSES
+        results[side][f"{look}: triangles in the middle, thousands"] += report["triangles"]["mean"] / 1000 / COURSES
+    return results
+
+
 def missed_targets(base: Figures, large: Figures) -> list[str]:
     limits = {"pack, MiB resident": 1536, "bare: first frame, s": 0.5, "bare: MiB resident": 512}
-    limits |= {"bare: worst stall": 2} | {name: 1.3 * base[name] for name in ("pack, µs a sample", "bare: frame in the middle, ms")}
+    limits |= {"bare: worst stall": 2} | {
+        name: 1.3 * base[name] for name in ("pack, µs a sample", "bare: frame in the middle, ms")
+    }
     return [f"{name} is {large[name]:.3g}, above {most:.3g}" for name, most in limits.items() if large[name] > most]
 
 
@@ -90,14 +101,15 @@ def main() -> None:
     parser.add_argument("--reuse-packs", action="store_true", help="keep earlier packs, and their figures")
     args = parser.parse_args()
 
-    base, results = world(BASE_SIDE), {}
+    packs, results = {}, {}
     for side in args.sides:
         terrain = world(side)
-        packed, record = terrain.file.with_suffix(".tbt"), terrain.file.with_suffix(".json")
+        packs[side], record = terrain.file.with_suffix(".tbt"), terrain.file.with_suffix(".json")
         if not (args.reuse_packs and record.exists()):
-            record.write_text(json.dumps(pack(args.binary, terrain, packed)))
-        with tempfile.TemporaryDirectory() as folder:
-            results[side] = json.loads(record.read_text()) | fly(args.binary, terrain, base, packed, Path(folder))
+            record.write_text(json.dumps(pack(args.binary, terrain, packs[side])))
+        results[side] = json.loads(record.read_text()) | cross(args.binary, terrain, packs[side])
+    for side, figures in compare_middles(args.binary, packs).items():
+        results[side] |= figures
 
     print(f"| | {' | '.join(map(str, results))} |\n{'|---' * (len(results) + 1)}|")
     for name in results[args.sides[0]]:

@@ -24,3 +24,9 @@ def generated_map(size: int, seed: int = 1) -> Terrain:
         Image.fromarray(synthesise(size, seed)).save(partial := file.with_suffix(".part.png"), compress_level=1)
         partial.replace(file)
     return Terrain.load(file, 20.0, HEIGHT_SCALE)
+
+
+def course_maps(folder: Path | None) -> list[Terrain]:
+    """The three maps of the nine courses. Without the real ones, generated maps stand in."""
+    small = real_maps(folder) if folder else [generated_map(1025, seed=2), generated_map(2049, seed=3)]
+    return [*small, generated_map(4097)]

@@ -12,7 +12,7 @@ use terrabake::path::CameraPath;
 use terrabake::render::{Mode, Sun};
 use terrabake::terrain::Terrain;
 
-pub const PIXEL_ERRORS: RangeInclusive<f32> = 0.001..=1000.0;
+pub const PIXEL_ERRORS: RangeInclusive<f32> = 0.001..=100_000.0;
 
 pub fn mode() -> impl TypedValueParser<Value = Mode> {
     PossibleValuesParser::new(Mode::ALL.map(Mode::name)).try_map(|name| name.parse::<Mode>())
