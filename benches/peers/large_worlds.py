@@ -26,9 +26,9 @@ Figures = dict[str, float]
 
 
 def world(side: int) -> Terrain:
-    """One generated map, cropped or mirrored on every side, so that all worlds have the same ground in the middle."""
+    """One generated map, cropped or set in a sea, so that all worlds have the same ground in the middle."""
     whole, margin = generated_map(TARGET_SIDE, SEED), (side - TARGET_SIDE) // 2
-    raw = np.pad(whole.raw, margin, "reflect") if margin >= 0 else whole.raw[-margin:margin, -margin:margin].copy()
+    raw = np.pad(whole.raw, margin) if margin >= 0 else whole.raw[-margin:margin, -margin:margin].copy()
     raw.astype("<u2", copy=False).tofile(file := whole.file.with_name(f"world{side}.r16"))
     return Terrain(file, raw, whole.spacing, whole.height_scale)
 
@@ -59,7 +59,7 @@ def cross(binary: Path, terrain: Terrain, packed: Path) -> Figures:
     z = np.arange(0.0, terrain.cells, CELLS_A_FRAME)
     x = np.full(len(z), terrain.cells / 2)
     poses = follow_ground(terrain, x, z, np.zeros(len(z)), half=6, reach=48, clearance=12, pitch=15)
-    figures = {}
+    figures: Figures = {}
     for look, flags in LOOKS.items():
         waited = bench(binary, packed, poses[:: len(poses) // 128], [*flags, "--laps", "1"])
         streamed = bench(binary, packed, poses, [*flags, "--stream"])

@@ -66,6 +66,7 @@ impl Scene {
         sets: Arc<IndexSets>,
         options: SceneOptions,
     ) -> Result<Self, RenderError> {
+        keep_freed_memory();
         let context = facade.get_context().clone();
         // Clip control is the latest of what the fast path uses.
         let legacy = options.legacy_gl || *context.get_opengl_version() < Version(Api::Gl, 4, 5);
@@ -228,4 +229,10 @@ impl Scene {
         });
         image.unwrap_or_default()
     }
+}
+
+/// A software rasteriser frees megabytes after every frame. glibc would hand them back to the system, and the next
+/// frame would fault them in again. It keeps twice the largest block of up to 32 MiB that it has freed: see mallopt(3).
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(24 << 20)));
 }
