@@ -13,11 +13,10 @@ void main() {
 #endif
 
 #ifdef FRAGMENT
-uniform sampler2D drape;
 out vec4 colour;
 
 void main() {
-    colour = vec4(texture(drape, on_map).rgb, 1.0);
+    colour = vec4(draped(on_map), 1.0);
     keep_depth();
 }
 #endif

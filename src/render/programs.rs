@@ -19,8 +19,7 @@ macro_rules! sources {
 /// Each file holds both stages, under `VERTEX` and `FRAGMENT`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Shader {
-    Bare,
-    BarePages,
+    Bare(DrapeKind),
     Distance,
     Overlay,
     Ground { part: Part, effects: Effects, drape: Option<DrapeKind> },
@@ -46,10 +45,9 @@ pub(super) enum Part {
 impl Shader {
     fn source(self) -> &'static str {
         match self {
-            Self::Bare => sources!("place.glsl", "bare.glsl"),
+            Self::Bare(_) => sources!("place.glsl", "drape.glsl", "bare.glsl"),
             Self::Distance => sources!("place.glsl", "distance.glsl"),
             Self::Overlay => sources!("place.glsl", "overlay.glsl"),
-            Self::BarePages => sources!("place.glsl", "drape.glsl", "bare_pages.glsl"),
             Self::Ground { .. } => {
                 sources!("place.glsl", "drape.glsl", "air.glsl", "layers.glsl", "water.glsl", "ground.glsl")
             }
@@ -62,7 +60,7 @@ impl Shader {
         let (part, effects, drape) = match self {
             Self::Ground { part, effects, drape } => (part, effects, drape),
             Self::Backdrop { part, effects } => (part, effects, None),
-            Self::BarePages => (Part::Dry, Effects::default(), Some(DrapeKind::Pages)),
+            Self::Bare(drape) => (Part::Dry, Effects::default(), Some(drape)),
             _ => return String::new(),
         };
         let switches = [

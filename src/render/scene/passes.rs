@@ -7,7 +7,7 @@ use glium::{DrawParameters, PolygonMode, Surface, uniform};
 use super::Scene;
 use crate::camera::Camera;
 use crate::render::batch::Both;
-use crate::render::drape::{self, Drape, DrapeKind};
+use crate::render::drape::{self, Drape};
 use crate::render::look::{self, Frame, Painter};
 use crate::render::programs::Shader;
 use crate::render::projection::Projection;
@@ -56,8 +56,7 @@ impl Scene {
             (None, Some(hillshade)) => &*hillshade,
             (None, place) => place.insert(Drape::new(&self.context, drape::hillshade(&self.terrain)?)?),
         };
-        let program =
-            self.programs.get(if drape.kind() == DrapeKind::Whole { Shader::Bare } else { Shader::BarePages })?;
+        let program = self.programs.get(Shader::Bare(drape.kind()))?;
         self.geometry.draw(surface, &program, &Both(projection, drape), &projection.parameters())
     }
 
