@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Pack generated worlds of growing size, and fly across each from north to south. Exits with 1 if a target is missed.
 
-The maps and the packs stay in the cache folder.
+The maps and the packs stay in the cache folder. Flags that are not listed here go to `terrabake bench`.
 """
 
 import argparse
@@ -20,9 +20,9 @@ from race import Json, run
 from scene import Floats, Terrain
 
 SEED, CELLS_A_FRAME, COURSES = 5, 8, 16
-LOOKS = {"bare": ["--bare"], "lit": []}
 BASE_SIDE, TARGET_SIDE = 4097, 16385
 Figures = dict[str, float]
+Looks = dict[str, list[str]]
 
 
 def world(side: int) -> Terrain:
@@ -55,12 +55,12 @@ def bench(binary: Path, packed: Path, poses: Floats, flags: list[str]) -> Json:
     return {**report["modes"][0], "load_s": report["load_s"], "memory": memory}
 
 
-def cross(binary: Path, terrain: Terrain, packed: Path) -> Figures:
+def cross(binary: Path, terrain: Terrain, packed: Path, looks: Looks) -> Figures:
     z = np.arange(0.0, terrain.cells, CELLS_A_FRAME)
     x = np.full(len(z), terrain.cells / 2)
     poses = follow_ground(terrain, x, z, np.zeros(len(z)), half=6, reach=48, clearance=12, pitch=15)
     figures: Figures = {}
-    for look, flags in LOOKS.items():
+    for look, flags in looks.items():
         waited = bench(binary, packed, poses[:: len(poses) // 128], [*flags, "--laps", "1"])
         streamed = bench(binary, packed, poses, [*flags, "--stream"])
         figures |= {
@@ -74,11 +74,11 @@ def cross(binary: Path, terrain: Terrain, packed: Path) -> Figures:
     return figures
 
 
-def compare_middles(binary: Path, packs: dict[int, Path]) -> dict[int, Figures]:
+def compare_middles(binary: Path, packs: dict[int, Path], looks: Looks) -> dict[int, Figures]:
     """Frame time depends most on how rough the ground is, so the worlds take turns at the same fly courses."""
     base = world(BASE_SIDE)
     results: dict[int, Figures] = {side: defaultdict(float) for side in packs}
-    for seed, (look, flags), side in itertools.product(range(1, COURSES + 1), LOOKS.items(), packs):
+    for seed, (look, flags), side in itertools.product(range(1, COURSES + 1), looks.items(), packs):
         shift = np.array([1, 0, 1, 1, 0, 1]) * (side - BASE_SIDE) * base.spacing / 2
         report = bench(binary, packs[side], make_path(base, "fly", seed, frames=20) + shift, [*flags, "--laps", "1"])
         results[side][f"{look}: frame in the middle, ms"] += report["frame_ms"]["mean"] / COURSES
@@ -99,7 +99,8 @@ def main() -> None:
     parser.add_argument("binary", type=Path)
     parser.add_argument("--sides", nargs="+", type=int, default=[BASE_SIDE, TARGET_SIDE], help="each 2^n+1, from 4097")
     parser.add_argument("--reuse-packs", action="store_true", help="keep earlier packs, and their figures")
-    args = parser.parse_args()
+    args, flags = parser.parse_known_args()
+    looks = {"bare": ["--bare", *flags], "lit": flags}
 
     packs, results = {}, {}
     for side in args.sides:
@@ -107,8 +108,8 @@ def main() -> None:
         packs[side], record = terrain.file.with_suffix(".tbt"), terrain.file.with_suffix(".json")
         if not (args.reuse_packs and record.exists()):
             record.write_text(json.dumps(pack(args.binary, terrain, packs[side])))
-        results[side] = json.loads(record.read_text()) | cross(args.binary, terrain, packs[side])
-    for side, figures in compare_middles(args.binary, packs).items():
+        results[side] = json.loads(record.read_text()) | cross(args.binary, terrain, packs[side], looks)
+    for side, figures in compare_middles(args.binary, packs, looks).items():
         results[side] |= figures
 
     print(f"| | {' | '.join(map(str, results))} |\n{'|---' * (len(results) + 1)}|")
