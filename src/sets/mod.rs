@@ -77,9 +77,7 @@ impl IndexSets {
     /// Where a variant lies in [`indices`](Self::indices), if the table has it.
     #[inline]
     pub fn range(&self, variant: Variant) -> Option<Range<u32>> {
-        // One addition sets the top bit of each delta that is too large.
-        let deltas = u32::from_ne_bytes(variant.deltas);
-        if (deltas | deltas.wrapping_add(0x0101_0101 * (127 - self.config.max_delta()))) & 0x8080_8080 != 0 {
+        if variant.deltas.iter().any(|&delta| u32::from(delta) > self.config.max_delta()) {
             return None;
         }
         self.slots.get(slot_of(self.config, variant)).filter(|range| range.end != 0).cloned()
@@ -110,11 +108,8 @@ impl fmt::Debug for IndexSets {
 /// The slots lie close together, as a frame finds them out of the CPU's caches.
 #[inline]
 fn slot_of(config: SetConfig, variant: Variant) -> usize {
-    // Spread into four 16-bit lanes, the deltas become the digits of one number by a single multiplication.
-    let (choices, packed) = (u64::from(config.max_delta()) + 1, u64::from(u32::from_le_bytes(variant.deltas)));
-    let lanes = (packed | packed << 24) & 0x00ff_00ff_00ff_00ff;
-    let weights = 1 | choices << 16 | choices.pow(2) << 32 | choices.pow(3) << 48;
-    (u64::from(variant.level) * choices.pow(4) + (lanes.wrapping_mul(weights) >> 48)) as usize
+    let choices = config.max_delta() as usize + 1;
+    variant.deltas.iter().fold(usize::from(variant.level), |slot, &delta| slot * choices + usize::from(delta))
 }
 
 fn layout(config: SetConfig) -> impl Iterator<Item = (Variant, Range<u32>)> {
