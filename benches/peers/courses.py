@@ -20,10 +20,9 @@ from scene import HERE, Terrain
 
 def race_on(terrain: Terrain, flags: list[str]) -> list[Json]:
     print(f"\n## {terrain.file.name}\n", flush=True)
-    scale = ["--spacing", str(terrain.spacing), "--height-scale", str(terrain.height_scale)]
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "rows.json")
-        if subprocess.run([sys.executable, HERE / "race.py", terrain.file, *scale, *flags, "--json", out]).returncode:
+        if subprocess.run([sys.executable, HERE / "race.py", *terrain.flags(), *flags, "--json", out]).returncode:
             raise SystemExit(1)
         return [{**row, "course": f"{terrain.file.stem} {row['path']}"} for row in json.loads(out.read_text())]
 

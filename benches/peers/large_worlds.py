@@ -34,9 +34,8 @@ def world(side: int) -> Terrain:
 
 
 def pack(binary: Path, terrain: Terrain, output: Path) -> Figures:
-    scale = ["--spacing", terrain.spacing, "--height-scale", terrain.height_scale]
     start = time.perf_counter()
-    memory = run([binary, "pack", terrain.file, *scale, "--output", output])
+    memory = run([binary, "pack", *terrain.flags(), "--output", output])
     seconds, samples = time.perf_counter() - start, terrain.raw.size
     return {
         "pack, s": seconds,
