@@ -45,9 +45,5 @@ fn node_bits(layout: Layout, level: u8) -> std::ops::RangeInclusive<u8> {
 
 /// The nodes of `tile` that have a ladder, in the order they are stored in.
 fn ladder_nodes(layout: Layout, tile: TileId) -> impl Iterator<Item = Node> {
-    let (origin, cells) = (tile.node().origin, layout.clip(tile.node()));
-    node_bits(layout, tile.level).flat_map(move |bits| {
-        let along = move |axis: usize| (origin[axis]..origin[axis] + cells[axis]).step_by(1 << bits);
-        along(1).flat_map(move |z| along(0).map(move |x| Node { bits, origin: [x, z] }))
-    })
+    node_bits(layout, tile.level).flat_map(move |bits| layout.nodes_under(tile.node(), bits))
 }

@@ -21,6 +21,7 @@ use crate::select::{Block, DrawList, Set};
 use crate::sets::IndexSets;
 use crate::terrain::Terrain;
 use crate::terrain::address::{TILE_SIDE, TileId};
+use crate::terrain::tile::Tile;
 
 /// What [`Placement`] marks a seam with, above the four bits for stitched sides.
 const SEAM: u8 = 16;
@@ -180,12 +181,17 @@ impl Geometry {
         }
         self.heights.reserve(&self.tiles)?;
         for id in &self.tiles {
-            let tile = &terrain.ground[id];
-            if self.heights.stamp(*id) != Some(tile.stamp) {
-                let (data, [width, height]) =
-                    (Cow::from(&tile.heights.values), tile.heights.size.map(|side| side as u32));
+            let Tile { heights, lifts, stamp, .. } = &*terrain.ground[id];
+            let lifted = list.lifted && !lifts.is_empty();
+            let stamp = 2 * stamp + u64::from(lifted);
+            if self.heights.stamp(*id) != Some(stamp) {
+                let data = match lifted {
+                    true => (0..heights.values.len()).map(|index| lifts.apply(heights, index)).collect(),
+                    false => Cow::from(&heights.values),
+                };
+                let [width, height] = heights.size.map(|side| side as u32);
                 let texels = RawImage2d { data, width, height, format: ClientFormat::F32 };
-                self.heights.write(*id, tile.stamp, tile.heights.size, texels);
+                self.heights.write(*id, stamp, heights.size, texels);
             }
         }
         Ok(())

@@ -73,7 +73,7 @@ impl Scene {
         Ok(Self {
             streamer: Streamer::new(options.memory),
             needs: Needs::default(),
-            selector: Selector::default(),
+            selector: Selector::lifting(),
             geometry: Geometry::new(&context, &terrain, sets, options.memory, legacy)?,
             programs: Programs::new(&context, legacy),
             drape: options.drape.map(|image| Drape::new(&context, image)).transpose()?,

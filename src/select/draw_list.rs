@@ -14,6 +14,8 @@ pub struct DrawList {
     pub(super) pitch: u32,
     pub(super) needs: Needs,
     pub(super) complete: bool,
+    /// Whether it keeps to the pixel error only if its vertices are lifted.
+    pub(crate) lifted: bool,
 }
 
 impl DrawList {

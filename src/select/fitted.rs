@@ -13,7 +13,7 @@ use crate::terrain::patches::greater;
 /// The triangles that a split must be expected to save, to pay for its further draws and borders.
 const SPLIT_SAVING: f32 = 120.0;
 /// The share of the pixel error that a rung may typically use where it has a triangle for each pixel.
-const TYPICAL_SHARE: f32 = 0.62;
+const TYPICAL_SHARE: f32 = 0.7;
 
 #[inline(always)]
 pub(super) fn choose(cell: &mut Cell, lookup: &mut Lookup, view: &View) -> Option<()> {
@@ -24,17 +24,17 @@ pub(super) fn choose(cell: &mut Cell, lookup: &mut Lookup, view: &View) -> Optio
     let home = fit::home(cell.node);
     let (sets, _) = lookup.sets(home).zip(lookup.ground(home.tile))?;
     let (ladder, sight) = (sets.ladder(cell.node), &cell.sight);
-    let spread = greater(sight.middle / greater(sight.near, f32::MIN_POSITIVE), 1.0);
     // No rung may pass the pixel error anywhere. An error under a pixel cannot be seen, but one above it can, so that is
     // spent where it saves most: the more pixels a rung's triangles cover, the smaller its typical error must be. The
     // saving is steep, which makes the best trade an eighth root.
     let (unseen, pixels) = (sight.tolerance / greater(view.pixel_error, 1.0), view.pixels(&cell.bounds));
-    let typical = TYPICAL_SHARE * sight.tolerance * spread;
+    let typical = TYPICAL_SHARE * sight.tolerance;
     let is_worth_it = |rung: &Rung| (rung.typical_error / typical).powi(8) * pixels <= (rung.count / 3) as f32;
     let enough =
         ladder.iter().find(|rung| rung.error <= sight.tolerance && (rung.error <= unseen || is_worth_it(rung)));
     cell.rung = *enough.or(ladder.last())?;
     // A whole rung is as fine as its nearest point needs. Children can be coarser further away, or out of view.
+    let spread = greater(sight.middle / greater(sight.near, f32::MIN_POSITIVE), 1.0);
     let saving = 0.5 * (1.0 - spread.powi(-2)) + if sight.clipped { 0.25 } else { 0.0 };
     cell.wants_split = enough.is_none() || (cell.rung.count / 3) as f32 * saving > SPLIT_SAVING;
     Some(())

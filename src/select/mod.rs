@@ -50,6 +50,7 @@ impl SelectOptions {
 /// Makes draw lists. It keeps its memory between frames, and nothing else: a pose always gives the same list.
 #[derive(Default)]
 pub struct Selector {
+    lifts: bool,
     cells: Vec<Cell>,
     seams: Vec<fitted::Seam>,
     horizon: Horizon,
@@ -57,6 +58,12 @@ pub struct Selector {
 }
 
 impl Selector {
+    /// For a renderer that adds each tile's lifts to the vertices of shared sets, and so needs fewer of them.
+    #[cfg(feature = "render")]
+    pub(crate) fn lifting() -> Self {
+        Self { lifts: true, ..Self::default() }
+    }
+
     /// Selects from the tiles that are in memory. If the terrain streams, the list says which others it needs.
     pub fn select(
         &mut self,
@@ -73,12 +80,14 @@ impl Selector {
         if options.family == Family::Fitted && !terrain.is_fitted() {
             return Err(TerrainError::NotFitted);
         }
-        let DrawList { blocks, seams, needs, complete, .. } = &mut self.list;
+        let DrawList { blocks, seams, needs, complete, lifted, .. } = &mut self.list;
+        *lifted = self.lifts && options.family != Family::Fitted;
         blocks.clear();
         seams.clear();
         self.seams.clear();
         let lookup = Lookup::new(terrain, needs);
-        let mut tree = Tree::grow(&mut self.cells, lookup, View::new(terrain, camera, options), options.family);
+        let mut tree =
+            Tree::grow(&mut self.cells, lookup, View::new(terrain, camera, options), options.family, *lifted);
         match options.family {
             Family::Shared(config) => shared::stitch(&mut tree, config),
             Family::Fitted => fitted::find_seams(&mut tree, ROOT, &mut self.seams),

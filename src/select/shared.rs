@@ -16,13 +16,12 @@ pub(super) fn grid_bits(config: SetConfig) -> u8 {
 
 /// The cell comes with the error of its own patch. A finer grid has that of the patches which make it up.
 #[inline(always)]
-pub(super) fn choose(cell: &mut Cell, lookup: &mut Lookup, grid_bits: u8) -> Option<()> {
+pub(super) fn choose(cell: &mut Cell, lookup: &mut Lookup, grid_bits: u8, lifted: bool) -> Option<()> {
     if grid_bits > PATCH_BITS {
         let (node, level) = (cell.node, cell.node.bits - grid_bits);
-        let (tile, cells) = (lookup.ground(TileId::containing(node.origin, level))?, lookup.layout().clip(node));
-        let along =
-            |axis: usize| (node.origin[axis]..node.origin[axis] + cells[axis]).step_by(1 << (level + PATCH_BITS));
-        cell.rung.error = along(1).flat_map(|z| along(0).map(move |x| tile.patch_at([x, z]).error)).fold(0.0, f32::max);
+        let tile = lookup.ground(TileId::containing(node.origin, level))?;
+        let patches = lookup.layout().nodes_under(node, level + PATCH_BITS).map(|part| tile.patch_at(part.origin));
+        cell.rung.error = patches.map(|patch| patch.error_if(lifted)).fold(0.0, f32::max);
     }
     cell.wants_split = cell.rung.error > cell.sight.tolerance;
     Some(())

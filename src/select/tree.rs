@@ -47,19 +47,20 @@ pub(super) struct Tree<'a> {
     pub lookup: Lookup<'a>,
     pub view: View,
     pub family: Family,
+    lifted: bool,
     pub layout: Layout,
     /// The size of the smallest leaf. With shared sets, every leaf's grid is this many cells wide.
     pub grid_bits: u8,
 }
 
 impl<'a> Tree<'a> {
-    pub fn grow(cells: &'a mut Vec<Cell>, lookup: Lookup<'a>, view: View, family: Family) -> Self {
+    pub fn grow(cells: &'a mut Vec<Cell>, lookup: Lookup<'a>, view: View, family: Family, lifted: bool) -> Self {
         let grid_bits = match family {
             Family::Shared(config) => shared::grid_bits(config),
             Family::Fitted => PATCH_BITS,
         };
         let layout = lookup.layout();
-        let mut tree = Self { cells, lookup, view, family, layout, grid_bits };
+        let mut tree = Self { cells, lookup, view, family, lifted, layout, grid_bits };
         tree.cells.clear();
         let above_root = Node { bits: layout.root().bits.max(grid_bits) + 1, origin: [0, 0] };
         tree.add_children(above_root, true).expect("the root's tiles are always in memory");
@@ -111,12 +112,12 @@ impl<'a> Tree<'a> {
                 wants_split: false,
                 pinned: false,
                 exposed: false,
-                rung: Rung { error: patch.map_or(0.0, |patch| patch.error), ..Rung::default() },
+                rung: Rung { error: patch.map_or(0.0, |patch| patch.error_if(self.lifted)), ..Rung::default() },
                 deltas: [0; 4],
             });
             let Some(cell) = self.cells.last_mut().filter(|_| on_map) else { continue };
             match self.family {
-                Family::Shared(_) => shared::choose(cell, &mut self.lookup, self.grid_bits)?,
+                Family::Shared(_) => shared::choose(cell, &mut self.lookup, self.grid_bits, self.lifted)?,
                 Family::Fitted => fitted::choose(cell, &mut self.lookup, &self.view)?,
             }
             let spans_detail_tiles = self.view.detail_level(&sight).is_some_and(|level| node.bits > level + TILE_BITS);

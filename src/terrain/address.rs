@@ -113,6 +113,13 @@ impl Layout {
         tiles_between(node.origin, [0, 1].map(|axis| node.origin[axis] + cells[axis] - 1), level)
     }
 
+    /// The nodes of 2^`bits` cells that hold cells of `area`, row by row.
+    pub fn nodes_under(self, area: Node, bits: u8) -> impl Iterator<Item = Node> + use<> {
+        let cells = self.clip(area);
+        let along = move |axis: usize| (area.origin[axis]..area.origin[axis] + cells[axis]).step_by(1 << bits);
+        along(1).flat_map(move |z| along(0).map(move |x| Node { bits, origin: [x, z] }))
+    }
+
     /// A tile's position among [`tiles`](Self::tiles).
     pub fn index_of(self, tile: TileId) -> usize {
         let coarser: usize = (tile.level + 1..=self.top_level()).map(|level| self.count_at(level)).sum();

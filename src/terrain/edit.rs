@@ -1,9 +1,11 @@
-//! Changing a rectangle of heights. The shared sets do not depend on heights, so only bounds and errors follow.
+//! Changing a rectangle of heights. The shared sets do not depend on heights, so only lifts, bounds and errors follow.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::address::{Node, PATCH_BITS, TILE_BITS, TileId, tiles_between};
-use super::tile::{Patch, Tile, fresh_stamp};
+use super::lifts::Lifts;
+use super::tile::{Heights, Patch, Tile, fresh_stamp};
 use super::{Terrain, TerrainError, check_heights, patches};
 
 impl Terrain {
@@ -78,7 +80,8 @@ impl Terrain {
     }
 
     /// A patch wider than a tile is measured afresh only if much of it has changed. Otherwise its error takes in the
-    /// changed cells, and so stays a true bound, though perhaps no longer the lowest.
+    /// changed cells, and so stays a true bound, though perhaps no longer the lowest. It loses its lifts, as new
+    /// ones would move all of it.
     fn update_large_patches(&mut self, level: u8, first: [u32; 2], last: [u32; 2]) {
         let (layout, bits) = (self.layout, level + PATCH_BITS);
         let along = |axis: usize| (first[axis] >> bits << bits..=last[axis]).step_by(1 << bits);
@@ -96,26 +99,39 @@ impl Terrain {
             patch.low = below.iter().map(|child| child.low).fold(f32::INFINITY, f32::min);
             patch.high = below.iter().map(|child| child.high).fold(f32::NEG_INFINITY, f32::max);
             patch.error = patch.error.min(patch.high - patch.low);
+            patch.lifted_error = patch.error;
+            self.change_lifts(level, node, |lifts, tile, _| lifts.clear(tile, node));
         }
     }
 
-    /// Measures afresh the patches of one level in `area`, which is whole patches and whole tiles of level 0.
+    /// Lifts and measures afresh the patches of one level in `area`, which is whole patches and whole tiles of level 0.
     fn remeasure(&mut self, level: u8, area: Node) {
-        let cells = self.layout.clip(area);
-        let along =
-            |axis: usize| (area.origin[axis]..area.origin[axis] + cells[axis]).step_by(1 << (level + PATCH_BITS));
+        self.change_lifts(level, area, |lifts, tile, terrain| {
+            let finer = |id| Ok::<_, Infallible>(&terrain.ground[&id].heights);
+            let Ok(()) = lifts.fit(terrain.layout, (tile, area), finer);
+        });
+        let patches = self.layout.nodes_under(area, level + PATCH_BITS);
         let tile = self.tile_mut(TileId::containing(area.origin, level));
-        for origin in along(1).flat_map(|z| along(0).map(move |x| [x, z])) {
-            tile.patches[tile.heights.patch_index(origin)] = Patch::EMPTY;
-        }
+        patches.for_each(|patch| tile.patches[tile.heights.patch_index(patch.origin)] = Patch::EMPTY);
         self.widen(level, area);
+    }
+
+    fn change_lifts(&mut self, level: u8, area: Node, change: impl FnOnce(&mut Lifts, &Heights, &Self)) {
+        let id = TileId::containing(area.origin, level);
+        let mut lifts = self.ground[&id].lifts.clone();
+        change(&mut lifts, &self.ground[&id].heights, self);
+        if lifts != self.ground[&id].lifts {
+            let tile = self.tile_mut(id);
+            (tile.lifts, tile.stamp) = (lifts, fresh_stamp());
+        }
     }
 
     fn widen(&mut self, level: u8, area: Node) {
         let id = TileId::containing(area.origin, level);
         let mut measured = std::mem::take(&mut self.tile_mut(id).patches);
+        let Tile { heights, lifts, .. } = &*self.ground[&id];
         for fine in self.layout.tiles_under(area, 0) {
-            patches::include(self.layout, &self.ground[&id].heights, &self.ground[&fine].heights, &mut measured);
+            patches::include(self.layout, (heights, lifts), &self.ground[&fine].heights, &mut measured);
         }
         self.tile_mut(id).patches = measured;
     }
@@ -172,11 +188,12 @@ mod tests {
                 for (id, afresh) in &Terrain::from_heights(&heights, size, SCALE).unwrap().ground {
                     let (tile, old) = (&edited.ground[id], &before.ground[id]);
                     prop_assert!(tile.heights == afresh.heights, "{id:?}");
-                    prop_assert!(tile.heights == old.heights || tile.stamp != old.stamp, "{id:?}");
+                    prop_assert!((&tile.heights, &tile.lifts) == (&old.heights, &old.lifts) || tile.stamp != old.stamp, "{id:?}");
                     for (found, exact) in tile.patches.iter().zip(&afresh.patches) {
                         prop_assert_eq!((found.low, found.high), (exact.low, exact.high));
                         let may_be_loose = id.level + PATCH_BITS > TILE_BITS;
                         prop_assert!(found.error == exact.error || may_be_loose && found.error > exact.error - 1e-3);
+                        prop_assert!(found.lifted_error == exact.lifted_error || may_be_loose && found.lifted_error == found.error);
                     }
                 }
             }
@@ -189,6 +206,12 @@ mod tests {
         for height in [100.0, 0.0] {
             terrain.edit([512, 512], [1, 1], &[height]).unwrap();
         }
-        assert!(terrain.ground.values().flat_map(|tile| &tile.patches).all(|patch| patch.error == 0.0));
+        assert!(
+            terrain
+                .ground
+                .values()
+                .flat_map(|tile| &tile.patches)
+                .all(|patch| [patch.error, patch.lifted_error] == [0.0; 2])
+        );
     }
 }

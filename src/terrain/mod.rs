@@ -3,6 +3,7 @@
 pub(crate) mod address;
 mod edit;
 mod error;
+mod lifts;
 mod pack;
 pub(crate) mod patches;
 mod pyramid;
@@ -25,7 +26,7 @@ pub use self::pack::{PackInfo, Progress, is_pack, pack};
 use self::pyramid::Pyramid;
 pub use self::query::Loaded;
 pub use self::stream::{DEFAULT_MEMORY, Streamer};
-use self::tile::{Heights, Patch, Tile};
+use self::tile::{Heights, Tile};
 use crate::fit::FittedSets;
 use crate::heightmap::{MAX_SIDE, MapOptions, Scale, Source, Survey};
 
@@ -93,9 +94,11 @@ impl Terrain {
         tiles.sort_unstable_by_key(|tile| layout.index_of(tile.id));
         let measure = |tile| patches::measure(layout, tile, |id| Ok::<_, Infallible>(&tiles[layout.index_of(id)]));
         // Coarse tiles take far longer than fine ones, so each is a task of its own.
-        let Ok(patches): Result<Vec<Vec<Patch>>, _> = tiles.par_iter().with_max_len(1).map(measure).collect();
-        let ground =
-            tiles.into_iter().zip(patches).map(|(tile, patches)| (tile.id, Arc::new(Tile::new(tile, patches))));
+        let Ok(measured): Result<Vec<_>, _> = tiles.par_iter().with_max_len(1).map(measure).collect();
+        let ground = tiles
+            .into_iter()
+            .zip(measured)
+            .map(|(tile, (lifts, patches))| (tile.id, Arc::new(Tile::new(tile, lifts, patches))));
         Self {
             layout,
             survey,

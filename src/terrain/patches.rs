@@ -3,33 +3,41 @@
 use std::ops::Deref;
 
 use super::address::{Layout, PATCH_BITS, TILE_SIDE, TileId};
+use super::lifts::Lifts;
 use super::tile::{Heights, Patch};
 
-/// Measures every patch of `tile`. `full_resolution` fetches the tiles of level 0.
+/// Lifts and measures every patch of `tile`. `fetch` gets the finer tiles under it.
 pub(super) fn measure<H: Deref<Target = Heights>, E>(
     layout: Layout,
     tile: &Heights,
-    full_resolution: impl Fn(TileId) -> Result<H, E>,
-) -> Result<Vec<Patch>, E> {
+    fetch: impl Fn(TileId) -> Result<H, E>,
+) -> Result<(Lifts, Vec<Patch>), E> {
+    let mut lifts = Lifts::default();
+    lifts.fit(layout, (tile, tile.id.node()), &fetch)?;
     let mut patches = vec![Patch::EMPTY; tile.patch_counts().iter().product()];
     for id in layout.tiles_under(tile.id.node(), 0) {
-        include(layout, tile, &*full_resolution(id)?, &mut patches);
+        include(layout, (tile, &lifts), &*fetch(id)?, &mut patches);
     }
-    Ok(patches)
+    Ok((lifts, patches))
 }
 
 /// Widens the patches of `coarse` to hold the samples of `fine`, a tile of level 0 under it.
-pub(super) fn include(layout: Layout, coarse: &Heights, fine: &Heights, patches: &mut [Patch]) {
+pub(super) fn include(layout: Layout, (coarse, lifts): (&Heights, &Lifts), fine: &Heights, patches: &mut [Patch]) {
     let [x0, z0] = fine.id.node().origin;
     let [columns, rows] = fine.size;
     let patch_cells = 1usize << (coarse.id.level + PATCH_BITS);
-    let mut surface = Surface::new(layout, coarse, x0, columns);
+    let no_lifts = Lifts::default();
+    let mut surfaces = [&no_lifts, lifts].map(|lifts| Surface::new(layout, (coarse, lifts), x0, columns));
     for first_row in (0..rows - 1).step_by(patch_cells) {
         let mut strip = Strip::EMPTY;
         for row in first_row..rows.min(first_row + patch_cells + 1) {
             let heights = fine.row(row);
             // A grid of level 0 is the map itself.
-            strip.include(heights, if coarse.id.level == 0 { heights } else { surface.row(z0 + row as u32) });
+            let drawn = surfaces.each_mut().map(|surface| match coarse.id.level {
+                0 => heights,
+                _ => surface.row(z0 + row as u32),
+            });
+            strip.include(heights, drawn);
         }
         for first_column in (0..columns - 1).step_by(patch_cells) {
             let patch = &mut patches[coarse.patch_index([x0 + first_column as u32, z0 + first_row as u32])];
@@ -37,6 +45,7 @@ pub(super) fn include(layout: Layout, coarse: &Heights, fine: &Heights, patches:
                 patch.low = lesser(patch.low, strip.low[column]);
                 patch.high = greater(patch.high, strip.high[column]);
                 patch.error = greater(patch.error, strip.error[column]);
+                patch.lifted_error = greater(patch.lifted_error, strip.lifted_error[column]);
             }
         }
     }
@@ -59,17 +68,23 @@ struct Strip {
     low: Row,
     high: Row,
     error: Row,
+    lifted_error: Row,
 }
 
 impl Strip {
-    const EMPTY: Self =
-        Self { low: [f32::INFINITY; TILE_SIDE], high: [f32::NEG_INFINITY; TILE_SIDE], error: [0.0; TILE_SIDE] };
+    const EMPTY: Self = Self {
+        low: [f32::INFINITY; TILE_SIDE],
+        high: [f32::NEG_INFINITY; TILE_SIDE],
+        error: [0.0; TILE_SIDE],
+        lifted_error: [0.0; TILE_SIDE],
+    };
 
-    fn include(&mut self, heights: &[f32], drawn: &[f32]) {
-        for (column, (&height, &drawn)) in (0..TILE_SIDE).zip(heights.iter().zip(drawn)) {
+    fn include(&mut self, heights: &[f32], [drawn, lifted]: [&[f32]; 2]) {
+        for (column, ((&height, &drawn), &lifted)) in (0..TILE_SIDE).zip(heights.iter().zip(drawn).zip(lifted)) {
             self.low[column] = lesser(self.low[column], height);
             self.high[column] = greater(self.high[column], height);
             self.error[column] = greater(self.error[column], (height - drawn).abs());
+            self.lifted_error[column] = greater(self.lifted_error[column], (height - lifted).abs());
         }
     }
 }
@@ -78,6 +93,8 @@ impl Strip {
 struct Surface<'a> {
     layout: Layout,
     coarse: &'a Heights,
+    lifts: &'a Lifts,
+    columns: usize,
     /// For each fine column: the coarse cell it lies in, and how far across.
     cell: [usize; TILE_SIDE],
     across: Row,
@@ -89,19 +106,35 @@ struct Surface<'a> {
 }
 
 impl<'a> Surface<'a> {
-    fn new(layout: Layout, coarse: &'a Heights, first_column: u32, columns: usize) -> Self {
+    fn new(layout: Layout, (coarse, lifts): (&'a Heights, &'a Lifts), first_column: u32, columns: usize) -> Self {
         let (mut cell, mut across) = ([0; TILE_SIDE], [0.0; TILE_SIDE]);
         for column in 0..columns {
             (cell[column], across[column]) = place(layout, coarse, 0, first_column + column as u32);
         }
-        Self { layout, coarse, cell, across, cell_row: None, lines: [[0.0; TILE_SIDE]; 4], drawn: [0.0; TILE_SIDE] }
+        Self {
+            layout,
+            coarse,
+            lifts,
+            columns,
+            cell,
+            across,
+            cell_row: None,
+            lines: [[0.0; TILE_SIDE]; 4],
+            drawn: [0.0; TILE_SIDE],
+        }
     }
 
     fn row(&mut self, z: u32) -> &Row {
         let (cell_row, down) = place(self.layout, self.coarse, 1, z);
         let [east_start, east_rise, west_start, west_rise] = &mut self.lines;
         if self.cell_row.replace(cell_row) != Some(cell_row) {
-            let (north, south) = (self.coarse.row(cell_row), self.coarse.row(cell_row + 1));
+            let [north, south] = [cell_row, cell_row + 1].map(|row| {
+                let mut heights: Row = [0.0; TILE_SIDE];
+                for cell in self.cell[0]..self.cell[self.columns - 1] + 2 {
+                    heights[cell] = self.lifts.apply(self.coarse, row * self.coarse.size[0] + cell);
+                }
+                heights
+            });
             for (column, (&cell, &across)) in self.cell.iter().zip(&self.across).enumerate() {
                 let (nw, ne, sw, se) = (north[cell], north[cell + 1], south[cell], south[cell + 1]);
                 (east_start[column], east_rise[column]) = (nw + across * (ne - nw), se - ne);

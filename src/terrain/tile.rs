@@ -1,8 +1,9 @@
-//! One tile of the pyramid: its heights, and the bounds and errors of its patches.
+//! One tile of the pyramid: its heights and their lifts, and the bounds and errors of its patches.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::address::{Layout, PATCH_BITS, TileId};
+use super::lifts::Lifts;
 
 /// A tile's samples, in the map's raw units, row by row.
 #[derive(Debug, Clone, PartialEq)]
@@ -54,23 +55,31 @@ pub(crate) struct Patch {
     pub high: f32,
     /// How far a sample lies from the patch's own grid of triangles, at most.
     pub error: f32,
+    /// The same, with the grid's vertices lifted.
+    pub lifted_error: f32,
 }
 
 impl Patch {
-    pub const EMPTY: Self = Self { low: f32::INFINITY, high: f32::NEG_INFINITY, error: 0.0 };
+    pub const EMPTY: Self = Self { low: f32::INFINITY, high: f32::NEG_INFINITY, error: 0.0, lifted_error: 0.0 };
+
+    #[inline]
+    pub fn error_if(&self, lifted: bool) -> f32 {
+        if lifted { self.lifted_error } else { self.error }
+    }
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Tile {
     pub heights: Heights,
+    pub lifts: Lifts,
     pub patches: Vec<Patch>,
-    /// Differs between any two tiles whose heights may differ, so that a copy on the GPU can tell when it is stale.
+    /// Differs between any two tiles whose heights or lifts may differ, so that a copy on the GPU can tell when it is stale.
     pub stamp: u64,
 }
 
 impl Tile {
-    pub fn new(heights: Heights, patches: Vec<Patch>) -> Self {
-        Self { heights, patches, stamp: fresh_stamp() }
+    pub fn new(heights: Heights, lifts: Lifts, patches: Vec<Patch>) -> Self {
+        Self { heights, lifts, patches, stamp: fresh_stamp() }
     }
 
     pub fn patch_at(&self, sample: [u32; 2]) -> &Patch {

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use cgmath::InnerSpace;
+use cgmath::{InnerSpace, Point3, Vector2};
 use image::{Rgba, RgbaImage};
 use terrabake::camera::Camera;
 use terrabake::heightmap::Scale;
 use terrabake::render::{FrameStats, Mode, RenderError, Scene, SceneOptions, Settings, headless_context};
+use terrabake::select::{Family, SelectOptions, Selector};
 use terrabake::sets::{IndexSets, SetConfig};
 use terrabake::terrain::{Terrain, TerrainError};
 
@@ -113,6 +114,42 @@ fn depth_is_that_of_the_true_ground_from_near_to_far() {
         let wrong = scene.draw_depth(&camera, &settings).unwrap().iter().enumerate().filter(is_wrong).count();
         assert!(wrong <= 15, "{mode}: {wrong} pixels");
     }
+}
+
+/// The error is measured on the pixels, as only the renderer lifts the vertices of shared sets.
+#[test]
+fn lifted_vertices_keep_to_the_pixel_error_with_fewer_triangles() {
+    let (map, folder, mut random) = (Map::varied([513, 400], 9), tempfile::tempdir().unwrap(), Random(9));
+    let (terrain, sets) = (map.terrain(), IndexSets::bake(SetConfig::default()));
+    let pack = Terrain::open(&[map.pack(folder.path())], &Default::default()).unwrap();
+    let mut scenes = [scene(terrain.clone()), scene(pack)];
+    let (mut lifted, mut plain, mut errors) = (0, 0, Vec::new());
+    for _ in 0..12 {
+        let (camera, pixel_error) = (any_camera(&terrain, &mut random, VIEWPORT), random.between(1.0, 3.0) as f32);
+        // Mode `fitted` has put the true heights on the GPU.
+        scenes[1].prepare(&camera, &bare(Mode::Fitted)).unwrap();
+        let settings = Settings { pixel_error, ..bare(Mode::Baked) };
+        let [direct, packed] = scenes.each_mut().map(|scene| frame(scene, &camera, &settings));
+        assert_eq!(differing_pixels(&direct.0, &packed.0), 0);
+        lifted += direct.1.triangles;
+        let options = SelectOptions { pixel_error, ..SelectOptions::new(Family::Shared(sets.config())) };
+        let list = Selector::default().select(&terrain, &camera, &options).unwrap().clone();
+        plain += list.blocks().iter().map(|block| block.shared_range(&sets).unwrap().len() as u64 / 3).sum::<u64>();
+
+        for (pixel, depth) in (0..).zip(scenes[0].draw_depth(&camera, &settings).unwrap()).filter(|&(_, at)| at > 0.0) {
+            let ray = camera.ray_through([pixel % VIEWPORT[0], pixel / VIEWPORT[0]].map(|at| f64::from(at) + 0.5));
+            let drawn = camera.eye() + ray * (f64::from(depth) / ray.dot(camera.axes()[2]));
+            let Some(y) = terrain.height_at(drawn.x, drawn.z).unwrap() else { continue };
+            let [drawn, truth] = [drawn, Point3 { y, ..drawn }].map(|point| {
+                let [across, up, depth] = camera.axes().map(|axis| axis.dot(point - camera.eye()));
+                Vector2::new(across, up) * camera.focal_pixels() / depth
+            });
+            errors.push((drawn - truth).magnitude() / f64::from(pixel_error));
+        }
+    }
+    let beyond = |share: f64| errors.iter().filter(|&&error| error > share).count();
+    assert!(beyond(0.5) > 100 && beyond(1.0) <= errors.len() / 1000, "{} of {}", beyond(1.0), errors.len());
+    assert!(lifted < plain * 19 / 20, "{lifted} of {plain} triangles");
 }
 
 #[test]

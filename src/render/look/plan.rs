@@ -9,11 +9,16 @@ use crate::select::{DrawList, Needs, SelectOptions, Selector};
 use crate::terrain::{Terrain, TerrainError};
 
 /// Keeps its memory between frames.
-#[derive(Default)]
 pub(in crate::render) struct Planner {
     census: Census,
     mirrored: Selector,
     pub(super) wanted: Wanted,
+}
+
+impl Default for Planner {
+    fn default() -> Self {
+        Self { census: Census::default(), mirrored: Selector::lifting(), wanted: Wanted::default() }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::terrain::address::{Layout, TileId};
+use crate::terrain::lifts::Lifts;
 use crate::terrain::tile::{Heights, Patch, Tile};
 
 #[derive(Serialize, Deserialize)]
@@ -15,6 +16,20 @@ pub(super) struct StoredGround {
     no_data: Vec<bool>,
     /// All the lows, then the highs, then the errors.
     patches: [Vec<f32>; 3],
+}
+
+/// What follows a [`StoredGround`] from version 2 on. Both are empty in a tile that has no lifts.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct StoredLifts {
+    lifts: Lifts,
+    errors: Vec<f32>,
+}
+
+impl StoredLifts {
+    pub fn new(lifts: Lifts, patches: &[Patch]) -> Self {
+        let errors = patches.iter().filter(|_| !lifts.0.is_empty()).map(|patch| patch.lifted_error).collect();
+        Self { lifts, errors }
+    }
 }
 
 impl StoredGround {
@@ -34,12 +49,13 @@ impl StoredGround {
     }
 
     /// None if the lengths do not fit the tile.
-    pub fn into_tile(self, layout: Layout, id: TileId) -> Option<Tile> {
+    pub fn into_tile(self, StoredLifts { lifts, errors }: StoredLifts, layout: Layout, id: TileId) -> Option<Tile> {
         let mut heights = Heights::empty(layout, id);
         let (samples, patches) = (heights.size[0] * heights.size[1], heights.patch_counts().iter().product());
         let fits = self.residuals.len() == 4 * samples
             && [0, samples].contains(&self.no_data.len())
-            && self.patches.iter().all(|field| field.len() == patches);
+            && self.patches.iter().all(|field| field.len() == patches)
+            && [[0, 0], [samples, patches]].contains(&[lifts.0.len(), errors.len()]);
         if !fits {
             return None;
         }
@@ -53,8 +69,13 @@ impl StoredGround {
         heights.values = codes.into_iter().map(height).collect();
         heights.no_data = self.no_data;
         let [low, high, error] = &self.patches;
-        let patch = |i: usize| Patch { low: low[i], high: high[i], error: error[i] };
-        Some(Tile::new(heights, (0..patches).map(patch).collect()))
+        let patch = |i: usize| Patch {
+            low: low[i],
+            high: high[i],
+            error: error[i],
+            lifted_error: *errors.get(i).unwrap_or(&error[i]),
+        };
+        Some(Tile::new(heights, lifts, (0..patches).map(patch).collect()))
     }
 }
 

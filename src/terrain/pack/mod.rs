@@ -17,7 +17,7 @@ use crate::fit::SHELVES;
 use crate::heightmap::{MapOptions, Scale, Survey};
 
 const MAGIC: [u8; 8] = *b"\x89TBT\r\n\x1a\n";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const HEADER_BYTES: usize = 12;
 const FOOTER_BYTES: usize = 12;
 

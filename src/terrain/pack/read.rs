@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::de::DeserializeOwned;
 
-use super::ground::StoredGround;
+use super::ground::{StoredGround, StoredLifts};
 use super::{Directory, FOOTER_BYTES, Footer, HEADER_BYTES, Header, MAGIC, PackInfo, VERSION, flags};
 use crate::binary;
 use crate::fit::{self, FittedSets};
@@ -30,6 +30,7 @@ impl<T: Read + Seek + Send> Bytes for T {}
 pub(crate) struct Pack {
     path: PathBuf,
     bytes: Mutex<Box<dyn Bytes>>,
+    version: u32,
     length: u64,
     layout: Layout,
     directory: Directory,
@@ -83,7 +84,7 @@ impl Pack {
             return Err(PackFault::Foreign);
         }
         let header: Header = binary::decode(&start).ok_or(PackFault::Directory)?;
-        if header.version != VERSION {
+        if !(1..=VERSION).contains(&header.version) {
             return Err(PackFault::Version(header.version));
         }
         let footer_start = length - FOOTER_BYTES as u64;
@@ -109,13 +110,13 @@ impl Pack {
             return Err(PackFault::Directory);
         }
         let (bytes, recent) = (Mutex::new(bytes), Mutex::default());
-        Ok(Self { path: path.into(), bytes, length, layout, directory, offsets, recent })
+        Ok(Self { path: path.into(), bytes, version: header.version, length, layout, directory, offsets, recent })
     }
 
     pub(super) fn info(&self) -> Result<PackInfo, TerrainError> {
         let whole = self.ground(TileId::containing([0, 0], self.layout.top_level()))?.patches[0];
         Ok(PackInfo {
-            version: VERSION,
+            version: self.version,
             size: self.directory.size,
             survey: self.directory.survey(),
             flags: self.directory.flags.clone(),
@@ -127,7 +128,11 @@ impl Pack {
     }
 
     pub fn ground(&self, id: TileId) -> Result<Tile, TerrainError> {
-        self.decode(Piece::Ground(id), |stored: StoredGround| stored.into_tile(self.layout, id))
+        let expand = |(ground, lifts): (StoredGround, StoredLifts)| ground.into_tile(lifts, self.layout, id);
+        match self.version {
+            1 => self.decode(Piece::Ground(id), |ground| expand((ground, StoredLifts::default()))),
+            _ => self.decode(Piece::Ground(id), expand),
+        }
     }
 
     pub fn sets(&self, shelf: Shelf) -> Result<FittedSets, TerrainError> {

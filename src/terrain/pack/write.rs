@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
-use super::ground::StoredGround;
+use super::ground::{StoredGround, StoredLifts};
 use super::scratch::Scratch;
 use super::{Directory, Entry, Extent, Footer, Header, MAGIC, Pack, VERSION, flags};
 use crate::fit::Recipe;
@@ -103,7 +103,8 @@ fn write<H: Deref<Target = Heights>>(
 ) -> io::Result<()> {
     let encode = |&id: &TileId| {
         let heights = fetch(id)?;
-        let ground = StoredGround::new(&heights, &patches::measure(layout, &heights, &fetch)?);
+        let (lifts, patches) = patches::measure(layout, &heights, &fetch)?;
+        let ground = (StoredGround::new(&heights, &patches), StoredLifts::new(lifts, &patches));
         let (recipe, triangles) = Recipe::fit(layout, &heights, &fetch)?;
         let parts = [compress(&ground)?, compress(&recipe)?];
         meter.advance(Meter::work(layout, id));
