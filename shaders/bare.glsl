@@ -1,13 +1,13 @@
 // The terrain under one unlit texture.
 
-VARYING vec2 on_map;
+VARYING vec2 on_drape;
 
 #ifdef VERTEX
 uniform vec2 per_map;
 
 void main() {
     vec3 point = place();
-    on_map = (point.xz + anchor.xz) * per_map;
+    on_drape = place_on_drape((point.xz + anchor.xz) * per_map);
     emit(to_clip * vec4(point, 1.0));
 }
 #endif
@@ -16,7 +16,7 @@ void main() {
 out vec4 colour;
 
 void main() {
-    colour = vec4(draped(on_map), 1.0);
+    colour = vec4(draped(on_drape), 1.0);
     keep_depth();
 }
 #endif

@@ -4,7 +4,7 @@ VARYING vec3 position; // metres from the eye
 VARYING vec2 in_tile;   // 256ths of a texel
 flat VARYING vec4 tile; // likewise: where it is in `shading`, and the middle of its last texel
 #if DRAPE
-VARYING vec2 on_map;
+VARYING vec2 on_drape;
 #endif
 
 #ifdef VERTEX
@@ -21,7 +21,7 @@ void main() {
     vec2 last = min(ceil(block_shading.xy - slot - 0.5 + (outline - block_area.xy) * block_shading.z), 256.0) + 0.5;
     tile = vec4(slot * 256.0 + 0.25, last * 256.0);
 #if DRAPE
-    on_map = (point.xz + anchor.xz) * per_map;
+    on_drape = place_on_drape((point.xz + anchor.xz) * per_map);
 #endif
 #if MIRRORED
     // Only what is on the other side of the water from the mirrored eye.
@@ -86,7 +86,7 @@ Ground ground_at(vec3 ray, float distance, vec2 wobble) {
 // The ground's own colour, and how rough it is. `beach` is 1 where sand would lie.
 vec4 cover(Ground ground, float beach) {
 #if DRAPE
-    return vec4(from_display(draped(on_map)) * (0.62 + 0.25 * ground.noise.x), 0.25);
+    return vec4(from_display(draped(on_drape)) * (0.62 + 0.25 * ground.noise.x), 0.25);
 #else
     float altitude = min(altitude_line.x + position.y * altitude_line.y, 1.12), steep = 1.0 - ground.normal.y;
     float fine = ground.noise.x, coarse = ground.noise.y, exposure = ground.exposure;

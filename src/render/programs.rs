@@ -75,10 +75,14 @@ impl Shader {
             ("REFLECTION", effects.reflection),
             ("RIPPLES", effects.ripples),
             ("DRAPE", drape.is_some()),
+            ("SHEET", matches!(drape, Some(DrapeKind::Sheet { .. }))),
+            ("CLOSE_UP", matches!(drape, Some(DrapeKind::Sheet { close_up: true, .. }))),
             ("PAGES", drape == Some(DrapeKind::Pages)),
         ];
         let lines = switches.map(|(name, on)| format!("#define {name} {}\n", u8::from(on)));
-        format!("{}#define BEACH_HEIGHT {BEACH_HEIGHT:?}\n", lines.concat())
+        let of_drape =
+            if let Some(DrapeKind::Sheet { sheet, .. }) = drape { sheet.definitions() } else { String::new() };
+        format!("{}{of_drape}#define BEACH_HEIGHT {BEACH_HEIGHT:?}\n", lines.concat())
     }
 }
 

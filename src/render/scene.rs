@@ -182,7 +182,7 @@ impl Scene {
         self.needs.clear();
         if settings.bare {
             self.stage(camera, settings, &projection, &mut stats)?;
-            stats.draw_calls += self.draw_bare(surface, &projection)?;
+            stats.draw_calls += self.draw_bare(surface, (camera, &projection))?;
         } else {
             self.draw_lit(surface, (camera, &projection), settings, &mut stats)?;
         }

@@ -209,7 +209,9 @@ impl Streamer {
             for piece in missing {
                 let mut content = load(pack, piece)?;
                 match &mut content {
-                    Content::Ground(tile) => (tile.heights.values, tile.heights.no_data) = Default::default(),
+                    Content::Ground(tile) => {
+                        (tile.heights.values, tile.heights.no_data, tile.lifts) = Default::default()
+                    }
                     Content::Sets(_, sets) => sets.indices = Vec::new(),
                 }
                 outline.hold(content);
@@ -227,7 +229,7 @@ impl Streamer {
 }
 
 /// A piece's share of the budget: itself, and its copies on the GPU with their room to grow. Ground has two of those,
-/// for its heights and for its shading.
+/// for its heights and for its shading, and what is left covers its lifts.
 fn cost(pack: &Pack, piece: Piece) -> usize {
     pack.memory(piece) * if matches!(piece, Piece::Ground(_)) { 7 } else { 5 } / 2
 }

@@ -191,18 +191,21 @@ fn a_map_too_large_to_open_names_the_command_that_packs_it() {
     );
 }
 
-/// The sample is as the first release wrote it, and is never made again.
+/// Each sample is as its release wrote it, and is never made again.
 #[test]
-fn a_version_1_pack_opens_whole() {
+fn a_pack_of_every_version_opens_whole() {
     let map = Map::from_fn([270, 21], |x, z| {
         (x * x + 3.0 * x * z) % 97.0 * if x < 40.0 { 0.125 } else { 0.0 } + (x - 150.0).abs()
     });
-    let sample = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/terrain-v1.tbt"));
-    let mut terrain = open(sample).unwrap();
-    assert_eq!((terrain.heights([0, 0], map.size).unwrap(), terrain.scale()), (map.heights.clone(), Map::SCALE));
-    let camera = from_above(&terrain);
-    for pixel_error in [0.01, 0.3, 1.0, 8.0] {
-        let list = complete_list(&mut terrain, &camera, &fitted(pixel_error)).unwrap();
-        crate::selection::assert_sound_fitted(&map, &terrain, &camera, &list, pixel_error.into());
+    for version in [1, 2] {
+        let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/samples/terrain-v{version}.tbt"));
+        assert_eq!(PackInfo::read(&sample).unwrap().version, version);
+        let mut terrain = open(&sample).unwrap();
+        assert_eq!((terrain.heights([0, 0], map.size).unwrap(), terrain.scale()), (map.heights.clone(), Map::SCALE));
+        let camera = from_above(&terrain);
+        for pixel_error in [0.01, 0.3, 1.0, 8.0] {
+            let list = complete_list(&mut terrain, &camera, &fitted(pixel_error)).unwrap();
+            crate::selection::assert_sound_fitted(&map, &terrain, &camera, &list, pixel_error.into());
+        }
     }
 }

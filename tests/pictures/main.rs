@@ -2,6 +2,7 @@
 
 #![cfg(feature = "render")]
 
+mod drape;
 mod embedding;
 mod frames;
 mod look;

@@ -49,14 +49,14 @@ impl Scene {
     pub(super) fn draw_bare(
         &mut self,
         surface: &mut impl Surface,
-        projection: &Projection,
+        (camera, projection): (&Camera, &Projection),
     ) -> Result<u64, RenderError> {
         let drape = match (&self.drape, &mut self.hillshade) {
             (Some(drape), _) => drape,
             (None, Some(hillshade)) => &*hillshade,
             (None, place) => place.insert(Drape::new(&self.context, drape::hillshade(&self.terrain)?)?),
         };
-        let program = self.programs.get(Shader::Bare(drape.kind()))?;
+        let program = self.programs.get(Shader::Bare(drape.kind(drape.is_close_up(&self.terrain, camera))))?;
         self.geometry.draw(surface, &program, &Both(projection, drape), &projection.parameters())
     }
 
