@@ -130,8 +130,9 @@ impl<'a> Surface<'a> {
         if self.cell_row.replace(cell_row) != Some(cell_row) {
             let [north, south] = [cell_row, cell_row + 1].map(|row| {
                 let mut heights: Row = [0.0; TILE_SIDE];
-                for cell in self.cell[0]..self.cell[self.columns - 1] + 2 {
-                    heights[cell] = self.lifts.apply(self.coarse, row * self.coarse.size[0] + cell);
+                let under_columns = self.cell[0]..self.cell[self.columns - 1] + 2;
+                for (cell, height) in under_columns.clone().zip(&mut heights[under_columns]) {
+                    *height = self.lifts.apply(self.coarse, row * self.coarse.size[0] + cell);
                 }
                 heights
             });
